@@ -1,0 +1,1 @@
+"""The ways in: commands, hooks, the MCP server and the browser."""
