@@ -1,0 +1,1 @@
+"""Finding items: text analysis, the term index, and ranking."""
