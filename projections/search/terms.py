@@ -5,16 +5,16 @@ from collections.abc import Sequence
 
 VERSION = 1
 
-TABLES = "CREATE VIRTUAL TABLE terms USING fts5(text, content='', tokenize='porter unicode61');"
+TABLES = "CREATE VIRTUAL TABLE terms USING fts5(body, content='', tokenize='porter unicode61');"
 
 # An item's version `n`, then its text, topic, page, section and session.
 Entry = tuple[int, str, str, str, float, str]
 
 
 def add(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
-    db.executemany("INSERT INTO terms(rowid, text) VALUES (?, ?)", [(e[0], f"{e[2]} {e[1]}") for e in entries])
+    db.executemany("INSERT INTO terms(rowid, body) VALUES (?, ?)", [(e[0], f"{e[2]} {e[1]}") for e in entries])
 
 
 def remove(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
     rows = [(e[0], f"{e[2]} {e[1]}") for e in entries]
-    db.executemany("INSERT INTO terms(terms, rowid, text) VALUES ('delete', ?, ?)", rows)
+    db.executemany("INSERT INTO terms(terms, rowid, body) VALUES ('delete', ?, ?)", rows)
