@@ -1,0 +1,211 @@
+"""Mask credentials in free text, and leave alone what merely names one."""
+
+import re
+from collections.abc import Callable, Iterator
+
+MASK = "[masked:"
+
+Span = tuple[int, int, str]  # where a secret starts and ends, and its kind
+
+# Tokens that their issuer marks: the kind, then text that each one holds, then its whole shape.
+_TOKENS = (
+    ("github-token", ("gh", "github_pat_"), r"gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}"),
+    ("gitlab-token", ("gl",), r"gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{20,}(?:\.\w\w\.\w{9,})?"),
+    ("anthropic-key", ("sk-ant-",), r"sk-ant-[\w-]{20,}"),
+    ("api-key", ("sk-",), r"sk-(?:proj|svcacct|admin|or|lf)-[\w-]{20,}|sk-[A-Za-z0-9]{20,}[\w-]*"),
+    ("api-key", ("xai-", "gsk_", "pplx-", "r8_", "lin_api_"), r"(?:xai-|gsk_|pplx-|r8_|lin_api_)[A-Za-z0-9]{30,}"),
+    ("stripe-key", ("k_live_", "k_test_", "whsec_"), r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    ("aws-key", ("AKIA", "ASIA"), r"A[KS]IA[A-Z0-9]{16}\b"),
+    ("google-key", ("AIza", "GOCSPX-", "ya29."), r"AIza[\w-]{30,}|GOCSPX-[\w-]{20,}|ya29\.[\w.-]{20,}[\w-]"),
+    ("slack-token", ("xox", "xapp-"), r"(?:xox[a-z]|xapp)-\d[\w-]{14,}"),
+    ("webhook", ("hooks.slack",), r"(?<=hooks\.slack\.com/services/)T\w+/B\w+/\w{20,}"),
+    ("webhook", ("/api/webhooks/",), r"(?<=/api/webhooks/)\d{15,}/[\w-]{40,}"),
+    ("huggingface-token", ("hf_",), r"hf_[A-Za-z0-9]{30,}"),
+    ("npm-token", ("npm_",), r"npm_[A-Za-z0-9]{30,}"),
+    ("pypi-token", ("pypi-Ag",), r"pypi-Ag[\w-]{30,}"),
+    ("sendgrid-key", ("SG.",), r"SG\.[\w-]{20,}\.[\w-]{20,}"),
+    ("telegram-token", (":AA",), r"(?:bot)?\d{8,12}:AA[\w-]{30,}"),
+    ("private-key", ("AGE-SECRET-KEY-",), r"AGE-SECRET-KEY-1[A-Z0-9]{40,}"),
+    ("token", ("_v1_", "shp", "dapi", "sbp_"), r"(?:do[opr]_v1_|shp(?:at|ss|ca|pa)_|dapi|sbp_)[a-f0-9]{32,}"),
+    ("token", ("hvs.", "dckr_", "sntry", "ATATT"), r"(?:hvs\.|dckr_pat_|sntry[su]_|ATATT)[\w=-]{24,}"),
+    ("token", ("glsa_", "tskey-", "ntn_", "lsv2_"), r"(?:glsa_|tskey-[a-z]+-|ntn_|lsv2_)[\w-]{30,}"),
+    ("jwt", ("eyJ",), r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]{8,}(?:\.[\w-]{16,})*"),
+)
+_TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+
+# A key whose end was cut off is still a key, so the body is told by its look and not by the closing line.
+_PRIVATE_KEY = (
+    r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:(?!-----)[\w\s+/=\\:,.>\"'#-])*?[\w+/=]{8}(?:(?!-----)[\w\s+/=\\:,.>\"'#-])*+-----END [A-Z0-9 ]{0,40}-----"
+    r"|(?:(?:[\s>]|\\[nr])*+(?:[A-Za-z0-9+/=]{20,}|(?:Proc-Type|DEK-Info|Version): [\w,. -]+))+"
+    r"(?:(?:\s|\\[nr])[A-Za-z0-9+/=]+(?=\n|\Z))?)"
+).replace(r"*?[\w+/=]{8}", r"{0,200}?(?=[\w+/=]{8})")
+_URL_PASSWORD = r"://[^\s:/\"'`]{0,128}:(?!\d{1,5}[/?#,])(?!//)((?:(?!://)[^\s\"`]){1,256}?)@(?=[\w\[${<.-]*+(?![^\s/?\"'`,]{0,64}@))"
+_URL_TOKEN = r"https?://([A-Za-z0-9_-]{20,256})@"
+_HEADER = r"(?i)\b(?:bearer|authorization[\"']?[:=] ?[\"']?(?:basic|token|apikey)) +([\w.~+/=-]{7,}[\w=])"
+_FLAG = (
+    r"(?:\bcurl\b[^\n]{0,300}? (?:-u|--user)[ =]?[\"']?[^\s:]{0,64}:|\b(?:mysql|mariadb)\w{0,9} [^\n]{0,200}?(?<= )-p"
+    r"|\b(?:sshpass|(?:docker|podman|az) login[^\n]{0,200}?) -p ?|\bredis-cli[^\n]{0,200}? -a )[\"']?([^\s\"'`]+)"
+)
+# The end of a name that holds a secret, and what joins it to its value.
+_NAME = (
+    r"(?i)(?P<name>pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret(?:_key_base)?|token|key|credentials?|(?<![a-z])auth)"
+    r"(?P<join>(?:\\?[\"']\]?|\*\*|`)?(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|=(?!=)|[:：](?!:)(?:\*\*(?= ))?)[ \t]{0,40}"
+    r"|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? |>| )"
+)
+_VALUE = r"""[bru]?(\\?["'`])(?P<quoted>(?:\\.|[^\\\n]){0,%s}?)\1|["']?(?P<bare>(?:(?![&;,][\w-]{1,40}=|</|\\n)[^\s"'`]){1,%s})"""
+_NOT_A_VALUE = (
+    r"(?i)\[masked:.*|<.*|\{.*|%[(s].*|%\w+%|#\{.*|\$[({].*|(?-i:\$(?:[A-Z_0-9]+|[a-z_]+(?:[A-Z][a-z]+)*|env:\w+)(?:\W.*)?)"
+    r"|.*(?:\.\.\.|…|xxxx|\*\*\*|your[_ -]|example|placeholder|redacted|change[_-]?me|replace[_-]?me).*|\W*"
+    r"|(?:~|\.{0,2})/(?-i:[a-z_.-]+)(?:/[\w.-]+)*|[a-z]+://.*|arn:.*|(?:env|vault|file):.*|(?-i:[A-Z]+(?:_[A-Z]+\d?)+)"
+    r"|(?:[a-z]+[_.-]?){0,1}(?:[a-z]+[_.-]){0,4}(?:pass(?:word|wd)?|pwd|pw|secret|token|key)(?:[_.-][a-z]+){0,3}"
+    r"|(?:base|sha|md|argon|pbkdf|aes|utf|[hre]s|ed|oauth|x|u?int|[uiv])-?\d{1,5}(?:[a-z]{0,2}|-[a-z-]+)|1password"
+    r"|\d+-?(?:[smhd]|ms|min|bits?|bytes?|char\w*|digits?)|true|false|none|null|nil|undefined|yes|no|on|off|str|string"
+    r"|text|bytes|bool|boolean|any|required|optional|empty|unset|hidden|hashed|bcrypt|unchanged|same|todo|tbd|n/a|value"
+)
+_CODE = r"[A-Za-z_][\w.:>?!-]*(?:[(\[<](?:[\w.,=:/$ -]*|.*[)\]>]))|[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?"
+_PLAIN_KEY = r"(?i)(?:cache|idempotency|primary|foreign|sort|partition|public|pub|object|s3|issue|page|next)[_ -]?$"
+_SECRET_KEY = r"(?i)(?:api|access|secret|private|account|encryption|signing|license|master|auth|app)[_ -]?$"
+
+_TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+_RUNS = bytes(120 if byte in _TOKEN_BYTES else 32 for byte in range(256))
+_LONG_RUN = b"x" * 20
+
+
+def mask(text: str) -> tuple[str, list[str]]:
+    """The text with each secret replaced by `[masked:KIND]`, and the kind of each. Masking twice changes nothing."""
+    kinds: list[str] = []
+    while finders := _finders(text):
+        before = len(kinds)
+        for find in finders:
+            text = _replace(text, find(text), kinds)
+        if len(kinds) == before:
+            break
+    return text, kinds
+
+
+def _finders(text: str) -> list[Callable[[str], Iterator[Span]]]:
+    """The searches worth making. Most text needs none, and then no pattern is even compiled."""
+    finders: list[Callable[[str], Iterator[Span]]] = []
+    low = text.lower()
+    if "-" in text and "PRIVATE KEY" in text:
+        finders.append(_private_keys)
+    if _LONG_RUN in text.encode(errors="replace").translate(_RUNS):
+        finders.append(_tokens)
+    if "@" in text and "://" in text:
+        finders.append(_urls)
+    if "-" in text and (" -p" in text or " -u" in text or " -a " in text or " --user" in text):
+        finders.append(_flags)
+    if "auth" in low or "bearer " in low:
+        finders += _headers, _assignments
+    elif "pass" in low or "key" in low or "token" in low or "cre" in low or "pwd" in low:
+        finders.append(_assignments)
+    return finders
+
+
+def _replace(text: str, spans: Iterator[Span], kinds: list[str]) -> str:
+    parts, done = [], 0
+    for start, end, kind in spans:
+        parts += text[done:start], f"{MASK}{kind}]"
+        kinds.append(kind)
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def _private_keys(text: str) -> Iterator[Span]:
+    for found in re.finditer(_PRIVATE_KEY, text):
+        yield *found.span(), "private-key"
+
+
+def _tokens(text: str) -> Iterator[Span]:
+    spans = [
+        (*found.span(), kind)
+        for kind, cues, shape in _TOKENS
+        if any(cue in text for cue in cues)
+        for found in re.finditer(f"{_TOKEN_START}(?:{shape})", text, re.ASCII)
+        if not re.search(r"[-_.][xX]{12,}$|EXAMPLE$|(?i:your[_-][a-z_-]{0,20}(?:key|token))", found[0][-64:])
+    ]
+    done = 0
+    for start, end, kind in sorted(spans):
+        if end > done:
+            yield max(start, done), end, kind
+            done = end
+
+
+def _urls(text: str) -> Iterator[Span]:
+    for found in re.finditer(f"{_URL_PASSWORD}|{_URL_TOKEN}", text):
+        if found[1] and not _is_placeholder(found[1]):
+            yield *found.span(1), "password"
+        elif found[2] and _looks_random(found[2]):
+            yield *found.span(2), "token"
+
+
+def _headers(text: str) -> Iterator[Span]:
+    for found in re.finditer(_HEADER, text, re.ASCII):
+        if _looks_random(found[1]) and not _is_placeholder(found[1]):
+            yield *found.span(1), "token"
+
+
+def _flags(text: str) -> Iterator[Span]:
+    for found in re.finditer(_FLAG, text):
+        if not _is_placeholder(found[1]):
+            yield *found.span(1), "password"
+
+
+def _assignments(text: str) -> Iterator[Span]:
+    """Values given to a name such as `password` or `api_key`: in code, settings, flags, markup or a sentence."""
+    low, done = text.lower(), 0
+    if not any(name in low for name in ("pass", "key", "token", "secret", "credential", "pwd", "auth")):
+        return
+    for name in re.finditer(_NAME, text):
+        # Judging only the start of a value keeps the work linear where none of them is a secret.
+        head = re.compile(_VALUE % (200, 200)).match(text, name.end()) if name.start() >= done else None
+        if head and (kind := _kind_of(name, head)):
+            whole = re.compile(_VALUE % ("", "")).match(text, name.end()) or head
+            part = "bare" if whole["quoted"] is None else "quoted"
+            done = whole.start(part) + len(_value(whole))
+            yield whole.start(part), done, kind
+
+
+def _value(found: re.Match[str]) -> str:
+    return found["quoted"] if found["bare"] is None else found["bare"].rstrip(".,;:)]}\\")
+
+
+def _kind_of(name: re.Match[str], found: re.Match[str]) -> str | None:
+    """The kind of secret that a name is given, or None if the value is code, a placeholder or the rest of a sentence."""
+    text, word, join, value = name.string, name["name"].lower(), name["join"], _value(found)
+    before, quoted = text[max(0, name.start() - 40) : name.start()], found["bare"] is None
+    if not value or _is_placeholder(value) or MASK in value or (not quoted and re.fullmatch(_CODE, found["bare"].rstrip(",;"))):
+        return None
+    flag = join == " " and bool(re.search(r"(?:^|\s)--[\w-]*$", before)) and not value.startswith("-")
+    if join == ">" and not text.startswith("</", found.end()):
+        return None
+    given = flag or not re.search(r"^ $| (?:is|was)\b", join)
+    if word.startswith("pass") or word == "pwd":
+        if word == "pass" and not (before[-1:] in "_-." and before) and not _looks_random(value):
+            return None
+        ends_line = text[found.end() : found.end() + 1] in ("", "\n", "\r")
+        if given and (quoted or flag or join in ("=", ">") or ends_line):
+            return "password" if len(value) >= 3 and not re.search(r"(?i)password.* | .*password", value) else None
+        return "password" if word != "pass" and (_is_mixed(value) or (quoted and join != " " and " " not in value)) else None
+    if re.search(_PLAIN_KEY, before):
+        return None
+    if word == "key" and not re.search(_SECRET_KEY, before):
+        return "api-key" if given and before[-1:] in ("_", "?", "&") and len(value) >= 20 and _looks_random(value) else None
+    literal = given and word != "auth" and (quoted or (join == "=" and name["name"].isupper())) and len(value) >= 12
+    if " " not in value and (literal or (_looks_random(value) and (given or (join != " " and len(value) >= 12)))):
+        return "api-key" if word == "key" else "token" if word in ("token", "auth") else "secret"
+    return None
+
+
+def _is_placeholder(value: str) -> bool:
+    return bool(re.fullmatch(_NOT_A_VALUE, value[:200]))
+
+
+def _is_mixed(value: str) -> bool:
+    """Whether it has the letters with digits or signs that a word of a sentence lacks."""
+    return len(value) >= 6 and bool(re.search(r"[A-Za-z]", value) and re.search(r"\d|[!@#$%^&*]\w", value))
+
+
+def _looks_random(value: str) -> bool:
+    return len(value) >= 8 and (_is_mixed(value) or len(re.findall(r"[a-z][A-Z]", value)) * 6 > len(value) >= 12)
