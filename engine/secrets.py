@@ -175,7 +175,12 @@ def _kind_of(name: re.Match[str], found: re.Match[str]) -> str | None:
     """The kind of secret that a name is given, or None if the value is code, a placeholder or the rest of a sentence."""
     text, word, join, value = name.string, name["name"].lower(), name["join"], _value(found)
     before, quoted = text[max(0, name.start() - 40) : name.start()], found["bare"] is None
-    if not value or _is_placeholder(value) or MASK in value or (not quoted and re.fullmatch(_CODE, found["bare"].rstrip(",;"))):
+    if (
+        not value
+        or _is_placeholder(value)
+        or MASK in value
+        or (not quoted and re.fullmatch(_CODE, found["bare"].rstrip(",;")))
+    ):
         return None
     flag = join == " " and bool(re.search(r"(?:^|\s)--[\w-]*$", before)) and not value.startswith("-")
     if join == ">" and not text.startswith("</", found.end()):
@@ -187,11 +192,19 @@ def _kind_of(name: re.Match[str], found: re.Match[str]) -> str | None:
         ends_line = text[found.end() : found.end() + 1] in ("", "\n", "\r")
         if given and (quoted or flag or join in ("=", ">") or ends_line):
             return "password" if len(value) >= 3 and not re.search(r"(?i)password.* | .*password", value) else None
-        return "password" if word != "pass" and (_is_mixed(value) or (quoted and join != " " and " " not in value)) else None
+        return (
+            "password"
+            if word != "pass" and (_is_mixed(value) or (quoted and join != " " and " " not in value))
+            else None
+        )
     if re.search(_PLAIN_KEY, before):
         return None
     if word == "key" and not re.search(_SECRET_KEY, before):
-        return "api-key" if given and before[-1:] in ("_", "?", "&") and len(value) >= 20 and _looks_random(value) else None
+        return (
+            "api-key"
+            if given and before[-1:] in ("_", "?", "&") and len(value) >= 20 and _looks_random(value)
+            else None
+        )
     literal = given and word != "auth" and (quoted or (join == "=" and name["name"].isupper())) and len(value) >= 12
     if " " not in value and (literal or (_looks_random(value) and (given or (join != " " and len(value) >= 12)))):
         return "api-key" if word == "key" else "token" if word in ("token", "auth") else "secret"
