@@ -1,0 +1,169 @@
+"""What this machine knows of each agent session, outside the log: ids, paths and times, never remembered text."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+
+from lorelog.engine.errors import StorageError
+from lorelog.engine.events import Actor
+
+EVER = datetime(1970, 1, 1, tzinfo=UTC)
+FILE = "sessions.db"
+
+# For each host, the variable that marks its agent's shell and the one that names the agent session there.
+SHELL_VARIABLES = {
+    "grok": ("GROK_AGENT", "GROK_SESSION_ID"),
+    "codex": ("CODEX_SESSION_ID", "CODEX_SESSION_ID"),
+    "gemini": ("GEMINI_CLI", "GEMINI_SESSION_ID"),
+    "claude": ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID"),
+}
+
+_SETUP = """
+PRAGMA synchronous = OFF;
+CREATE TABLE IF NOT EXISTS sessions(
+    id TEXT PRIMARY KEY, host TEXT, project TEXT, pid INTEGER, running INTEGER, uncaptured INTEGER, seen REAL, state);
+CREATE INDEX IF NOT EXISTS by_project ON sessions(project, seen);
+CREATE INDEX IF NOT EXISTS by_host ON sessions(host, seen);
+"""
+
+Span = tuple[datetime, datetime | None]
+
+
+class Served(msgspec.Struct, omit_defaults=True):
+    """What the agent's context holds of memory. A compaction empties it."""
+
+    ids: list[str] = []
+    chars: int = 0
+    standing: bool = False  # it has the standing notes
+    prompted: bool = False  # its first prompt has been answered
+
+
+class Session(msgspec.Struct, omit_defaults=True):
+    """One conversation with one agent."""
+
+    id: str
+    host: str | None = None
+    model: str | None = None
+    transcript: str | None = None
+    cwd: str | None = None
+    project: str | None = None  # the project's folder in the store
+    pid: int | None = None  # of the host
+    began: datetime | None = None  # its first hook
+    seen: datetime = EVER  # its latest hook
+    event: str | None = None  # that hook's name
+    opened: bool = False  # its start hook has run
+    ended: bool = False
+    toggle: bool | None = None
+    variables: dict[str, str] = {}  # the on/off variables, as its hooks see them
+    off: list[Span] = []
+    served: Served = msgspec.field(default_factory=Served)
+    hits: list[str] = []  # of its latest prompt that had any, for when they cannot be served at once or are lost
+    scanned: int = 0  # how far the transcript has been searched for a compaction
+    uncaptured: bool = False  # it has turns that no worker has been given
+    due: bool = False  # the next worker is to capture them
+    captured: datetime | None = None
+
+    def switch(self, on: bool, at: datetime) -> None:
+        """Open or close a span of turns that are never captured."""
+        is_off = bool(self.off) and self.off[-1][1] is None
+        if on and is_off:
+            self.off[-1] = (self.off[-1][0], at)
+        elif not on and not is_off:
+            self.off.append((at, None))
+
+    def actor(self, kind: str, via: str) -> Actor:
+        return Actor(kind, via, self.host, self.model, self.id)
+
+
+_decode = msgspec.json.Decoder(Session).decode
+
+
+def load(home: Path, session: str) -> Session | None:
+    return next(iter(_select(home, "id = ?", session)), None)
+
+
+def starting_with(home: Path, prefix: str) -> list[Session]:
+    return _select(home, "substr(id, 1, ?) = ?", len(prefix), prefix)
+
+
+def latest(home: Path, project_folder: Path) -> Session | None:
+    """The running agent session of a project that was last heard from."""
+    return next(iter(_select(home, "project = ? AND running", str(project_folder), limit=1)), None)
+
+
+def latest_of(home: Path, host: str, pid: int | None = None) -> Session | None:
+    """The agent session that a host, or one process of it, was last heard from."""
+    where, values = ("host = ? AND pid = ? AND running", (host, pid)) if pid else ("host = ?", (host,))
+    return next(iter(_select(home, where, *values, limit=1)), None)
+
+
+def uncaptured(home: Path, project_folder: Path) -> list[Session]:
+    return _select(home, "project = ? AND uncaptured", str(project_folder))
+
+
+def off_spans(home: Path, session: str) -> list[Span]:
+    """When memory was off for an agent session. A span without an end still lasts."""
+    found = load(home, session)
+    return found.off if found else []
+
+
+def calling_agent(env: Mapping[str, str], home: Path | None = None) -> Actor | None:
+    """The agent in whose shell a command runs, or None at a person's own."""
+    home = home or Path(env.get("LORELOG_HOME") or "~/.lorelog").expanduser()
+    found = []
+    for host, (mark, name) in SHELL_VARIABLES.items():
+        if env.get(mark):
+            named, known = env.get(name), None
+            with suppress(StorageError):
+                known = load(home, named) if named else latest_of(home, host)
+            found.append(
+                (known.seen if known else EVER, host, known.model if known else None, known.id if known else named)
+            )
+    if not found:
+        return None
+    # An agent that another one started inherits its variables too, and is the one that was heard from last.
+    _, host, model, session = max(found, key=lambda each: each[0])
+    return Actor("model", "cli", host, model, session)
+
+
+@contextmanager
+def changing(home: Path, session: str) -> Iterator[Session]:
+    """The agent session, new if need be, to change in one short transaction."""
+    with _database(home) as db, db:
+        db.execute("BEGIN IMMEDIATE")
+        row = db.execute("SELECT state FROM sessions WHERE id = ?", (session,)).fetchone()
+        state = _decode(row[0]) if row else Session(session)
+        yield state
+        keys = state.id, state.host, state.project, state.pid, not state.ended, state.uncaptured, state.seen.timestamp()
+        db.execute("REPLACE INTO sessions VALUES(?, ?, ?, ?, ?, ?, ?, ?)", (*keys, msgspec.json.encode(state)))
+
+
+def _select(home: Path, where: str, *values: object, limit: int = -1) -> list[Session]:
+    if not os.path.exists(home / FILE):
+        return []
+    with _database(home) as db:
+        rows = db.execute(f"SELECT state FROM sessions WHERE {where} ORDER BY seen DESC LIMIT {limit}", values)
+        return [_decode(state) for (state,) in rows]
+
+
+@contextmanager
+def _database(home: Path) -> Iterator[sqlite3.Connection]:
+    path = home / FILE
+    try:
+        if not os.path.exists(path):
+            home.mkdir(0o700, parents=True, exist_ok=True)
+            path.touch(0o600)
+        with closing(sqlite3.connect(path, timeout=0.5, isolation_level=None)) as db:
+            db.executescript(_SETUP)
+            yield db
+    except (OSError, sqlite3.OperationalError) as error:
+        raise StorageError(f"Cannot use {path}: {error}", "Check its permissions and the free space.") from error
+    except sqlite3.DatabaseError as error:
+        # Starting afresh is safe, since the past of an agent session that is resumed unknown counts as off.
+        path.unlink(missing_ok=True)
+        raise StorageError(f"{path} was damaged and has been reset", "Try again.") from error
