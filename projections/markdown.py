@@ -30,7 +30,7 @@ def title(page: str) -> str:
 
 def piece(previous: Item | None, item: Item) -> str:
     """What `item` adds to a file after `previous`, with a heading if it opens a section."""
-    shape, block = _shaped(item.text)
+    shape, block = shaped(item.text)
     if previous is None:
         return f"\n{block}" if item.page == NOTES and not item.topic else f"\n## {heading(item)}\n\n{block}"
     if previous.place[0] != item.place[0] or previous.topic != item.topic or previous.session != item.session:
@@ -58,7 +58,7 @@ def heading(item: Item) -> str:
     return f"{minutes // 60 % 24:02}:{minutes % 60:02}{topic}{session}"
 
 
-def _shaped(text: str) -> tuple[int, str]:
+def shaped(text: str) -> tuple[int, str]:
     """A text's shape, and its lines in a file."""
     if text[:1].isalpha() and text.isprintable() and text[-1] != " " and REFERENCE_START not in text:
         return _BULLET, f"- {text}\n"
