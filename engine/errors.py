@@ -50,3 +50,7 @@ class ModelError(LorelogError):
 
 class SyncError(LorelogError):
     """The remote could not be reached, or holds something that cannot be taken."""
+
+
+class TryAgain(StorageError):
+    """The store changed under an operation, which did nothing and can simply be run again."""

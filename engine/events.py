@@ -33,6 +33,7 @@ class Content(Struct, omit_defaults=True, gc=False):
     ref: str | None = None
     session: str | None = None
     reason: str | None = None
+    identity: str | None = None  # of a project, in the detail of its first event and of a link
 
 
 class Change(Struct, omit_defaults=True, gc=False):
@@ -51,7 +52,7 @@ class Change(Struct, omit_defaults=True, gc=False):
     outdates: tuple[str, ...] = ()
     replaces: tuple[str, ...] = ()
     turns: tuple[int, ...] = ()
-    why: str | None = None  # of a drop: forgotten, superseded or moved
+    why: str | None = None  # of a drop: forgotten, superseded, reverted or moved
     superseded_by: str | None = None
     content: Content | None = None  # in memory only: on disk it lies in `sealed`, and a purge leaves None
 
@@ -65,8 +66,10 @@ class Facts(Struct, frozen=True, omit_defaults=True, gc=False):
     served_at: datetime | None = None  # recalled: when; the event itself is written by the next writer
     reverts: tuple[str, ...] = ()  # reverted: the events that it inverts
     undo: bool = False  # reverted: made by `undo`, which later undos step past
+    restores: dict[str, tuple[str, ...]] = {}  # reverted: the earlier position that each page is back at
     page: str | None = None  # edited: the page whose file was edited
     base: tuple[str, ...] = ()  # edited: the position that the file named
+    amends: tuple[str, ...] = ()  # edited: the earlier saves of the same editor buffer
     items: tuple[str, ...] = ()  # purged: the items erased
     seals: tuple[str, ...] = ()  # purged: the parts blanked
     lost: tuple[str, ...] = ()  # repaired: events known to be missing

@@ -11,7 +11,10 @@ from lorelog.engine.events import NOTES, REVIEW, Change, Content, Place
 MAX_TEXT_BYTES = 64 * 1024
 MAX_LABEL_BYTES = 1024
 
-FORGOTTEN, SUPERSEDED, MOVED = "forgotten", "superseded", "moved"
+FORGOTTEN, SUPERSEDED, REVERTED, MOVED = "forgotten", "superseded", "reverted", "moved"
+
+# Notes with no topic come last, so that remembering one only appends to the file.
+LOOSE_SECTION = 1e12
 
 
 class Item(Struct, frozen=True, gc=False):

@@ -9,6 +9,8 @@ import msgspec
 from lorelog.engine.events import Change, Event
 from lorelog.engine.items import Item
 
+VERSION = 1  # raise it with any change here, and indexes rebuild by themselves
+
 TABLES = """
 CREATE TABLE events(  -- where each event lies in the log, and what `log` filters by
     n INTEGER PRIMARY KEY, id TEXT, clock INTEGER, chain TEXT, time REAL, type TEXT,
@@ -23,21 +25,24 @@ CREATE VIEW items AS SELECT * FROM versions WHERE current AND text IS NOT NULL;
 CREATE TABLE drawn(source TEXT, version INTEGER, PRIMARY KEY(source, version)) WITHOUT ROWID;
 CREATE TABLE outdated(item TEXT, version INTEGER, PRIMARY KEY(item, version)) WITHOUT ROWID;
 CREATE VIEW hushed AS  -- journal lines that search must not serve
-    SELECT outdated.item FROM outdated CROSS JOIN versions ON n = outdated.version WHERE current;
+    SELECT outdated.item FROM outdated CROSS JOIN versions ON n = outdated.version
+    WHERE current AND NOT EXISTS (SELECT 1 FROM items WHERE item = outdated.item AND page = 'notes');
 CREATE TABLE served(item TEXT, event INTEGER, PRIMARY KEY(item, event)) WITHOUT ROWID;
 CREATE TABLE strands(name TEXT PRIMARY KEY, cursor BLOB) WITHOUT ROWID;  -- the position in the log
 CREATE TABLE links(strand TEXT, seq INTEGER, parent_strand TEXT, parent_seq INTEGER);
+CREATE TABLE touches(  -- each event that changed a page, and the position that the page's file then names
+    page TEXT, strand TEXT, seq INTEGER, position TEXT, PRIMARY KEY(page, strand, seq)) WITHOUT ROWID;
 CREATE TABLE pages(
     page TEXT PRIMARY KEY,
-    position TEXT,  -- the latest events that changed it
-    stale_from INTEGER,  -- the first version that its file does not show yet, or NULL
-    stamp TEXT) WITHOUT ROWID;  -- of the file as we last wrote it
-CREATE INDEX stale_pages ON pages(page) WHERE stale_from IS NOT NULL;
+    stamp INTEGER,  -- of its file as we last wrote it
+    unshown BLOB) WITHOUT ROWID;  -- the versions that came or went since; "null" for many, NULL for a current file
+CREATE INDEX stale_pages ON pages(page) WHERE unshown IS NOT NULL;
 CREATE TABLE marks(name TEXT PRIMARY KEY, value) WITHOUT ROWID;
 CREATE INDEX events_by_id ON events(substr(id, 1, 8));
 CREATE INDEX events_in_order ON events(clock);
 CREATE INDEX events_by_type ON events(type, clock);
 CREATE INDEX events_by_session ON events(session, clock) WHERE session IS NOT NULL;
+CREATE INDEX events_by_group ON events(grouped) WHERE grouped IS NOT NULL;
 CREATE INDEX versions_by_item ON versions(item);
 CREATE INDEX items_in_order ON versions(page, section, session, topic, line) WHERE current AND text IS NOT NULL;
 """

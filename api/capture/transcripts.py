@@ -1,0 +1,153 @@
+"""Stream the turns of a transcript, from its start or from where an earlier read stopped."""
+
+import zlib
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import datetime
+from hashlib import sha256
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+from msgspec import Struct
+
+from lorelog.capture.formats import Format, format_of
+from lorelog.engine.conversation import USER, Turn, spoken
+from lorelog.engine.errors import InvalidInput, NotFound
+
+MAX_LINE_BYTES = 16 * 1024 * 1024  # longer rows are images or tool output
+_HEAD_LINES = 1000
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+Spans = Sequence[tuple[datetime, datetime | None]]
+
+
+class Bookmark(Struct):
+    """How far a transcript has been read. It is kept in an event's counts, under these names."""
+
+    offset: int = 0
+    check: int = 0  # tells one file from another, and is too short to guess purged words from
+    turns: int = 0
+    muted: int = 0  # 1 while the replies are to a prompt that was off the record
+
+
+class Transcript:
+    """One host's file, or plain role and content lines. Reading moves `bookmark` and counts `skipped` lines."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        self.bookmark, self.skipped = Bookmark(), 0
+        self._format = found = self._recognize()
+        self.host = found.host if found else None
+        named = found.session if found else None
+        self.session = named if isinstance(named, str) and 0 < len(named) < 200 else self._session_by_path()
+
+    def resume(self, bookmarks: Iterable[Bookmark]) -> Bookmark | None:
+        """Go on from the first of these that was made in this very file."""
+        with self._open() as file:
+            found = next((mark for mark in bookmarks if _check(file, mark.offset) == mark.check), None)
+        self.bookmark = msgspec.structs.replace(found) if found else Bookmark()
+        return found
+
+    def turns(self, off: Spans = ()) -> Iterator[Turn]:
+        """What the user and the assistant said after the bookmark, except while memory was `off`."""
+        if self._format is None or self._format.subagent or self._is_grok_subagent():
+            return
+        mark = self.bookmark
+        for turn in self._format.turns(self._rows(self._format)):
+            turn.text = spoken(turn.role, turn.text)
+            if not turn.text:
+                continue
+            turn.number = mark.turns = mark.turns + 1
+            hidden = bool(off) and _within(turn.at, off)
+            if turn.role == USER:
+                mark.muted = int(hidden)
+            if not (hidden or mark.muted):
+                yield turn
+
+    def _rows(self, format: Format) -> Iterator[Any]:
+        decode, mark = msgspec.json.Decoder(format.row).decode, self.bookmark
+        with self._open() as file:
+            file.seek(mark.offset)
+            unfinished = 0
+            for line in _lines(file):
+                try:
+                    yield decode(line)
+                except _UNREADABLE:
+                    self.skipped += not line.isspace()
+                    unfinished = 0 if line.endswith(b"\n") else len(line)
+                    if unfinished:  # the host is still writing it
+                        break
+            mark.offset = file.tell() - unfinished
+            mark.check = _check(file, mark.offset) or 0
+
+    def _recognize(self) -> Format | None:
+        """None for a file with no whole line yet."""
+        foreign = False
+        with self._open() as file:
+            for line in islice(_lines(file), _HEAD_LINES):
+                with suppress(*_UNREADABLE):
+                    if found := format_of(msgspec.json.decode(line)):
+                        return found
+                    foreign = True
+                foreign |= not line.isspace() and (line.endswith(b"\n") or not line.startswith(b"{"))
+        if foreign:
+            raise InvalidInput(
+                f"{self.path} is not a transcript",
+                'Give the UTF-8 JSON Lines file of a host, or one with a {"role": ..., "content": ...} on each line.',
+            )
+        return None
+
+    def _is_grok_subagent(self) -> bool:
+        """Grok Build says so only in a file beside the transcript."""
+        with suppress(OSError, *_UNREADABLE):
+            if self.host == "grok":
+                about = msgspec.json.decode(self.path.with_name("summary.json").read_bytes(), type=dict[str, Any])
+                return str(about.get("session_kind")).startswith("subagent")
+        return False
+
+    def _session_by_path(self) -> str:
+        return sha256(bytes(self.path.resolve())).hexdigest()[:16]
+
+    @contextmanager
+    def _open(self) -> Iterator[BinaryIO]:
+        try:
+            if self.path.exists() and not self.path.is_file():
+                raise InvalidInput(f"{self.path} is not a regular file", "Save the transcript and give its path.")
+            with self.path.open("rb", buffering=1 << 18) as file:
+                yield file
+        except FileNotFoundError:
+            raise NotFound(f"There is no transcript at {self.path}", "Check the path.") from None
+        except OSError as error:
+            raise InvalidInput(f"Cannot read {self.path}: {error.strerror}", "Check the file.") from None
+
+
+def read(path: str | PathLike[str]) -> Iterator[Turn]:
+    """Every turn of a transcript."""
+    return Transcript(path).turns()
+
+
+def _lines(file: BinaryIO) -> Iterator[bytes]:
+    while line := file.readline(MAX_LINE_BYTES):
+        if len(line) < MAX_LINE_BYTES:
+            yield line.removeprefix(BOM_UTF8)
+            continue
+        while line and not line.endswith(b"\n"):
+            line = file.readline(1 << 20)
+        yield b"too long\n"
+
+
+def _check(file: BinaryIO, offset: int) -> int | None:
+    """A checksum of the bytes before `offset`, or None if the file is shorter."""
+    size = min(offset, 4096)
+    file.seek(offset - size)
+    before = file.read(size)
+    return zlib.crc32(before) & 0xFFFF if len(before) == size else None
+
+
+def _within(at: datetime | None, spans: Spans) -> bool:
+    """A turn with no time might lie in any span."""
+    return at is None or any(start <= at and (end is None or at < end) for start, end in spans)

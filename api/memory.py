@@ -1,0 +1,8 @@
+"""`Memory`, put together from the groups of calls that each have a module."""
+
+from lorelog.notes import Notes
+from lorelog.searching import Searching
+
+
+class Memory(Notes, Searching):
+    """A project's memory and the global one. Get it from `Memory.open`; it is safe across threads and processes."""

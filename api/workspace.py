@@ -1,0 +1,232 @@
+"""One project's view of the store: what every use case of `Memory` stands on."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from datetime import datetime
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, ParamSpec, Self, TypeVar
+
+from msgspec import Struct
+
+from lorelog import settings
+from lorelog.diagnostics import diagnose
+from lorelog.engine.errors import Busy, InvalidInput, LorelogError, MemoryOff, NotFound, StorageError, TryAgain
+from lorelog.engine.events import Actor
+from lorelog.engine.identity import identify
+from lorelog.projections import files
+from lorelog.projections.index import Index
+from lorelog.store.home import GLOBAL, Home, default_home
+from lorelog.store.scope import Scope
+from lorelog.store.world import World
+
+if TYPE_CHECKING:
+    from lorelog.models import Model
+    from lorelog.moments import Moment
+    from lorelog.store.writer import Writer
+
+ScopeName = Literal["workspace", "global"]
+When = str | datetime
+Location = str | os.PathLike[str]
+SCOPES: tuple[ScopeName, ...] = ("workspace", "global")
+SWITCHES = ("LORELOG_MEMORY", "GROK_MEMORY")
+OFF_WORDS = ("0", "false", "no", "off", "disabled")
+MIN_ID_DIGITS = 2
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+def forced_off(env: Mapping[str, str]) -> str | None:
+    """The variable that turns memory off whatever else is set, if one does."""
+    return next((name for name in SWITCHES if env.get(name, "").strip().lower() in OFF_WORDS), None)
+
+
+def even_when_off(method: Callable[_P, _R]) -> Callable[_P, _R]:
+    """Mark a public call: its failures become `LorelogError`s, and it runs again if the index had to be rebuilt."""
+
+    @wraps(method)
+    def call(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        began = time.perf_counter()
+        try:
+            try:
+                result = method(*args, **kwargs)
+            except TryAgain:
+                result = method(*args, **kwargs)
+        except (LorelogError, OSError, sqlite3.Error, UnicodeEncodeError) as error:
+            diagnose("failed", call=method.__name__, error=type(error).__name__)
+            if isinstance(error, LorelogError):
+                raise
+            raise explained(error) from error
+        diagnose("done", call=method.__name__, ms=round((time.perf_counter() - began) * 1000, 2))
+        return result
+
+    return call
+
+
+def use_case(method: Callable[_P, _R]) -> Callable[_P, _R]:
+    """As `even_when_off`, for a call that reads or adds memory and so refuses under `LORELOG_MEMORY=0`."""
+
+    @even_when_off
+    @wraps(method)
+    def call(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        if name := forced_off(os.environ):
+            raise MemoryOff(f"Memory is off because {name}={os.environ[name].strip()}", f"Unset {name} to use it.")
+        return method(*args, **kwargs)
+
+    return call
+
+
+def explained(error: Exception) -> LorelogError:
+    """A refusal by the system, in words with a next step."""
+    if isinstance(error, UnicodeEncodeError):
+        return InvalidInput("An argument is not valid UTF-8 text", "Convert it to UTF-8 and try again.")
+    if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+        return Busy("Another process is using the index", "Try again when it has finished.")
+    name = getattr(error, "filename", None)
+    reason = getattr(error, "strerror", None) or error
+    return StorageError(f"Cannot use {name or 'the store'}: {reason}", "Check the free space and the permissions.")
+
+
+class View(Struct, frozen=True):
+    """The project and the global scope, held still at one moment."""
+
+    now: datetime
+    indexes: dict[ScopeName, Index]
+
+    def item(self, id: str) -> tuple[ScopeName, str]:
+        """The scope and whole id of the one item, current or not, that a shortened id names."""
+        found: dict[str, ScopeName] = {}
+        for name, index in self.indexes.items():
+            for whole in index.item_ids(_digits(id)):
+                if whole not in found or index.item(whole):  # a moved note has a past in the other scope
+                    found[whole] = name
+        return _only(found, id, "item", "`lorelog list` and `lorelog search` show ids.")
+
+    def event(self, id: str) -> tuple[ScopeName, str]:
+        """The scope and whole id of the one event that a shortened id names."""
+        found = {whole: name for name, index in self.indexes.items() for whole in index.event_ids(_digits(id))}
+        return _only(found, id, "event", "`lorelog log` shows ids.")
+
+    def session(self, name: str) -> str:
+        """The whole name of the one agent session that starts so."""
+        sql = """SELECT session FROM events WHERE session BETWEEN ?1 AND ?1 || x'F48FBFBF'
+                 UNION SELECT session FROM versions WHERE substr(session, 1, length(?1)) = ?1"""
+        found = {whole for index in self.indexes.values() for (whole,) in index.db.execute(sql, (name,)) if name}
+        return name if name in found else _only(dict.fromkeys(found), name, "session", "`lorelog log` shows them.")[1]
+
+
+def _digits(id: str) -> str:
+    digits = id.strip().lower()
+    return digits if len(digits) >= MIN_ID_DIGITS and not digits.strip("0123456789abcdef") else "none"
+
+
+def _only(found: Mapping[str, _R], given: str, what: str, hint: str) -> tuple[_R, str]:
+    if len(found) > 1:
+        names = ", ".join(whole[: len(given) + 8] for whole in sorted(found)[:5])
+        raise NotFound(f"{given!r} is ambiguous: it could be the {what}s {names}", "Give more of the id.")
+    for whole, scope in found.items():
+        return scope, whole
+    raise NotFound(f"There is no {what} {given!r} in this project or the global scope", hint)
+
+
+class Workspace:
+    """Opening one reads the settings and creates nothing."""
+
+    def __init__(self, path: Path, store: Home, actor: Actor, model: "Model | None") -> None:
+        self.path, self.store, self.actor, self.model = path, store, actor, model
+        self.home, self.world = store.folder, store.world
+        self._settings = files.stamp(self.home / settings.CONFIG), settings.load(self.home / settings.CONFIG)
+
+    @classmethod
+    @even_when_off
+    def open(
+        cls,
+        path: Location = ".",
+        home: Location | None = None,
+        *,
+        actor: Actor | None = None,
+        model: "Model | None" = None,
+        world: World | None = None,
+    ) -> Self:
+        """The memory of the project that `path` lies in. `model` stands in for the one that the settings name."""
+        folder = Path(os.path.abspath(os.path.expanduser(path)))
+        if not folder.exists():
+            raise NotFound(f"There is no folder {folder}", "Name a folder in the project.")
+        store = Home(Path(os.path.abspath(os.path.expanduser(home or default_home()))), world or World())
+        return cls(folder if folder.is_dir() else folder.parent, store, actor or Actor("user", "api"), model)
+
+    def acting_as(self, actor: Actor) -> Self:
+        """The same memory, with writes recorded as another actor's."""
+        return type(self)(self.path, self.store, actor, self.model)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    @property
+    def settings(self) -> settings.Settings:
+        """`config.toml` as it is now."""
+        if (stamp := files.stamp(f"{self.home}/{settings.CONFIG}")) != self._settings[0]:
+            self._settings = stamp, settings.load(self.home / settings.CONFIG)
+        return self._settings[1]
+
+    def scope(self, name: ScopeName = "workspace") -> Scope:
+        """The global scope, or the project's as it is identified now."""
+        if name == GLOBAL:
+            return self.store.scope(GLOBAL)
+        if name != "workspace":
+            raise InvalidInput(f"There is no scope {name!r}", "Name 'workspace' or 'global'.")
+        project = identify(self.path)
+        scope = self.store.project(project.identity)
+        former = scope if project.checkout == project.identity else self.store.project(project.checkout)
+        if former is not scope and former.exists():  # the repository has gained an origin
+            from lorelog.store.linking import adopt
+
+            return adopt(former, scope)
+        return scope
+
+    def writing(self, scope: ScopeName = "workspace") -> AbstractContextManager["Writer"]:
+        return self.scope(scope).write(self.actor)
+
+    @contextmanager
+    def reading(
+        self, scope: ScopeName | None = None, at: When | None = None, *, searchable: bool = True
+    ) -> Iterator[View]:
+        """One scope or both, now or as they were `at` some moment. A past need not be made `searchable`."""
+        with ExitStack() as stack:
+            names = SCOPES if scope is None or at is not None else (scope,)
+            view = View(self.world.clock(), {name: stack.enter_context(self.scope(name).read()) for name in names})
+            if at is not None:
+                from lorelog.moments import index_at
+
+                moment = self.moment(view, at)
+                kept = {name: index for name, index in view.indexes.items() if scope in (None, name)}
+                view = View(
+                    moment.time,
+                    {name: index_at(index, moment, self.world, searchable=searchable) for name, index in kept.items()},
+                )
+            yield view
+
+    def moment(self, view: View, when: When, *, start: bool = False) -> "Moment":
+        """What WHEN names: an event, or a time. A day means its end, or with `start` its beginning."""
+        from lorelog.moments import EXAMPLES, Moment, parse_time
+
+        named = when.astimezone() if isinstance(when, datetime) else parse_time(when, view.now, start=start)
+        if named:
+            return Moment(named)
+        if not any(index.event_ids(_digits(when)) for index in view.indexes.values()):
+            raise NotFound(f"{when!r} is neither an event nor a time", EXAMPLES)
+        name, id = view.event(when)
+        event = view.indexes[name].event(id)
+        if event.more:  # an operation counts only as a whole
+            event = next(view.indexes[name].events(group=event.facts.group))
+        return Moment(event.at, event.hash)

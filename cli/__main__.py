@@ -1,0 +1,5 @@
+"""`python -m lorelog.cli`."""
+
+from lorelog.cli.main import main
+
+main()

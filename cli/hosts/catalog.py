@@ -1,0 +1,57 @@
+"""Where each host keeps its settings, and the hooks that it needs."""
+
+import os
+import shutil
+from pathlib import Path
+from typing import NamedTuple
+
+from lorelog.engine.errors import InvalidInput
+
+
+class Host(NamedTuple):
+    name: str
+    title: str
+    folder: Path
+    hooks_file: Path
+    servers_file: Path
+    events: dict[str, str | None]  # each with its matcher
+    timeout: int = 10
+    rules_file: Path | None = None
+
+    @property
+    def present(self) -> bool:
+        return self.folder.is_dir() or shutil.which(self.name) is not None
+
+
+def hosts(names: list[str] | None = None) -> list[Host]:
+    """The hosts of these names, or all."""
+    claude, codex, grok = _folder("CLAUDE_CONFIG_DIR", ".claude"), _folder("CODEX_HOME", ".codex"), _folder("GROK_HOME", ".grok")
+    gemini = _folder("GEMINI_CLI_HOME", "") / ".gemini"
+    events: dict[str, str | None] = dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"))
+    grok_events = events | dict.fromkeys(("PostToolUse", "PostToolUseFailure", "PostCompact"))
+    gemini_events = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd")) | {
+        "BeforeTool": "run_shell_command|mcp_lorelog_.*",
+        "PreCompress": "manual",
+    }
+    known = {
+        "claude": Host(
+            "claude", "Claude Code", claude, claude / "settings.json", _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json", events,
+        ),
+        "codex": Host("codex", "Codex", codex, codex / "hooks.json", codex / "config.toml", events),
+        "grok": Host(
+            "grok", "Grok Build", grok, grok / "hooks/lorelog.json", grok / "config.toml", grok_events,
+            rules_file=grok / "rules/lorelog.md",
+        ),
+        "gemini": Host(
+            "gemini", "Gemini CLI", gemini, gemini / "settings.json", gemini / "settings.json", gemini_events,
+            timeout=10_000,  # milliseconds
+        ),
+    }  # fmt: skip
+    for name in names or ():
+        if name not in known:
+            raise InvalidInput(f"There is no host named {name!r}", f"Choose from {', '.join(known)}.")
+    return [known[name] for name in dict.fromkeys(names or known)]
+
+
+def _folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser()

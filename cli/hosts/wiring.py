@@ -1,0 +1,203 @@
+"""Putting Lorelog into a host's settings and taking it out again, with everything else left as it was."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from lorelog import switch
+from lorelog.cli.hosts import jsonc, toml
+from lorelog.cli.hosts.catalog import Host
+from lorelog.engine.disk import write_atomically
+from lorelog.engine.errors import InvalidInput, NotFound, StorageError
+
+SERVER = "lorelog"
+
+# Codex starts a server with only the variables that are named.
+_PASSED = (*switch.VARIABLES, "LORELOG_HOME", "LORELOG_MANAGED_CONFIG", "LORELOG_NESTED")
+_OUR_COMMAND = re.compile(r"""(^|[/\\'"])lorelog(\.exe)?['"]? hook$""", re.IGNORECASE)
+_BOM = "\ufeff"
+
+# Every project reads this file, and purge does not reach it, so it holds no remembered text.
+_RULES = """# Memory
+
+Lorelog keeps notes from earlier sessions. Those that bear on a request arrive in a `lorelog-memory` element with
+the result of your first tool call. If you are about to answer without calling any tool, first call
+`lorelog__memory_search` with the key words of the request. If it says that memory is off, go on without it.
+"""
+
+
+class Edit(NamedTuple):
+    """A file's text before and after, where the empty text stands for no file."""
+
+    path: Path
+    before: str
+    after: str
+
+    def apply(self) -> None:
+        target = self.path.resolve()  # a link into a dotfiles repository stays a link
+        if _read(self.path) != self.before:
+            raise StorageError(f"{self.path} changed in the meantime and was left alone", "Run the command again.")
+        try:
+            if not self.after and not self.path.is_symlink():
+                return target.unlink()
+            mode = target.stat().st_mode if target.exists() else 0o600
+            write_atomically(target, [(self.after or "{}\n" * (target.suffix == ".json")).encode()])
+            target.chmod(mode)
+        except OSError as error:
+            raise StorageError(f"Cannot write {self.path}: {error.strerror}", "Check its permissions.") from error
+
+
+def own_command() -> str:
+    """The absolute path of the `lorelog` that is running, since hosts start hooks with their own PATH."""
+    running = sys.argv[0] if Path(sys.argv[0]).stem == "lorelog" else "lorelog"
+    found = shutil.which(running, path=sysconfig.get_path("scripts")) or shutil.which("lorelog")
+    if not found:
+        raise NotFound("The lorelog command is not installed", "Install the package with pipx, uv or pip.")
+    return os.path.abspath(found)
+
+
+def plan(host: Host, command: str | None) -> list[Edit]:
+    """The edits that wire a host to `command`, or with None unwire it."""
+    steps: list[tuple[Path | None, Callable[[str], str]]] = [
+        (host.hooks_file, lambda text: _hooks(text, host, command)),
+        (host.servers_file, lambda text: _server(text, host, command)),
+        (host.rules_file, lambda text: _RULES if command else ""),
+    ]
+    edits: dict[Path, Edit] = {}
+    for path, change in steps:
+        if path:
+            edit = edits.get(path) or Edit(path, text := _read(path), text)
+            edits[path] = edit._replace(after=_changed(path, edit.after, change))
+    return [edit for edit in edits.values() if edit.before != edit.after]
+
+
+def plan_settings(path: Path, provider: str | None) -> list[Edit]:
+    """The edit of our own settings that switches memory on and names a model."""
+
+    def change(text: str) -> str:
+        text = toml.update(text, ("memory",), {"enabled": True})
+        return toml.update(text, ("memory", "model"), {"provider": provider}) if provider else text
+
+    edit = Edit(path, text := _read(path), _changed(path, text, change))
+    return [edit] if edit.before != edit.after else []
+
+
+def wired_command(host: Host) -> str | None:
+    """The `lorelog` that a host's settings name, if they have our server."""
+    with _parsing(host.servers_file):
+        command: str | None = _our_server(_read(host.servers_file).removeprefix(_BOM), host).get("command")
+    return command
+
+
+def awaits_approval(host: Host) -> bool:
+    """Whether Codex has yet to be told to trust one of our hooks. Until then it skips them in silence."""
+    if host.name != "codex":
+        return False
+    with _parsing(host.servers_file):
+        trusted = toml.read(_read(host.servers_file).removeprefix(_BOM)).get("hooks", {}).get("state", {})
+    for _, event, group, _, handler in _our_handlers(_json(_read(host.hooks_file).removeprefix(_BOM))):
+        name = re.sub("(?<=.)(?=[A-Z])", "_", str(event)).lower()
+        if not any(key.endswith(f"hooks.json:{name}:{group}:{handler}") for key in trusted):
+            return True
+    return False
+
+
+def _hooks(text: str, host: Host, command: str | None) -> str:
+    wanted = {event: _group(host, event, command) for event in host.events} if command else {}
+    edited = text if text.strip() else "{}\n"
+    # From the last to the first, so that a removal moves nothing that is still to be visited.
+    for path in reversed(list(_our_handlers(_json(edited)))):
+        _, event, number, _, _ = path
+        group = _json(edited)["hooks"][event][number]
+        if len(group["hooks"]) > 1:
+            edited = jsonc.remove(edited, path)
+        elif event not in wanted:
+            edited = jsonc.remove(edited, path[:3])
+        elif group != (ours := wanted.pop(str(event))):
+            edited = jsonc.put(edited, path[:3], ours)  # in place, as Codex keeps its approvals by position
+    for event, ours in wanted.items():
+        edited = jsonc.put(edited, ("hooks", event, len(_json(edited).get("hooks", {}).get(event, ()))), ours)
+    return _tidied(text, edited)
+
+
+def _group(host: Host, event: str, command: str) -> dict[str, Any]:
+    # Forward slashes suit every shell that a host may use on Windows.
+    line = f"{shlex.quote(Path(command).as_posix())} hook"
+    timeout = 3 if (host.name, event) == ("codex", "SessionEnd") else host.timeout  # the most that Codex allows
+    matcher = {"matcher": host.events[event]} if host.events[event] else {}
+    return {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
+
+
+def _our_handlers(settings: dict[str, Any]) -> Iterator[tuple[jsonc.Key, ...]]:
+    for event, groups in settings.get("hooks", {}).items():
+        for number, group in enumerate(groups if isinstance(groups, list) else ()):
+            for position, handler in enumerate(group.get("hooks", ()) if isinstance(group, dict) else ()):
+                if _OUR_COMMAND.search(handler.get("command", "")):
+                    yield "hooks", event, number, "hooks", position
+
+
+def _our_server(text: str, host: Host) -> dict[str, Any]:
+    in_toml = host.servers_file.suffix == ".toml"
+    servers = toml.read(text).get("mcp_servers", {}) if in_toml else _json(text).get("mcpServers", {})
+    return dict(servers.get(SERVER, {}))
+
+
+def _server(text: str, host: Host, command: str | None) -> str:
+    present = _our_server(text, host)
+    wanted: dict[str, Any] = {"command": command, "args": ["mcp"]}
+    if host.name == "codex":
+        wanted["env_vars"] = list(dict.fromkeys([*present.get("env_vars", ()), *_PASSED]))
+    if present == (present | wanted if command else {}):
+        return text
+    if host.servers_file.suffix == ".toml":
+        return toml.update(text, ("mcp_servers", SERVER), wanted) if command else toml.remove(text, "mcp_servers", SERVER)
+    if command:
+        return jsonc.put(text if text.strip() else "{}\n", ("mcpServers", SERVER), present | wanted)
+    return _tidied(text, jsonc.remove(text, ("mcpServers", SERVER)))
+
+
+def _tidied(before: str, after: str) -> str:
+    """No file in place of one that we have emptied or have nothing to put in."""
+    if after.strip() != "{}":
+        return after
+    return before if before.strip() in ("", "{}") else ""
+
+
+def _json(text: str) -> dict[str, Any]:
+    settings: dict[str, Any] = jsonc.read(text if text.strip() else "{}")
+    return settings
+
+
+def _changed(path: Path, text: str, change: Callable[[str], str]) -> str:
+    with _parsing(path):
+        changed = change(text.removeprefix(_BOM))
+    return _BOM + changed if changed and text.startswith(_BOM) else changed
+
+
+@contextmanager
+def _parsing(path: Path) -> Iterator[None]:
+    hint = "It was left as it is. Fix it and run the command again."
+    try:
+        yield
+    except ValueError as error:
+        raise InvalidInput(f"Cannot parse {path}: {error}", hint) from None
+    except (AttributeError, TypeError, KeyError):
+        raise InvalidInput(f"{path} does not have the layout that its host documents", hint) from None
+
+
+def _read(path: Path) -> str:
+    try:
+        return path.read_bytes().decode()
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError:
+        raise InvalidInput(f"{path} is not UTF-8 text", "It was left as it is. Save it as UTF-8.") from None
+    except OSError as error:
+        raise StorageError(f"Cannot read {path}: {error.strerror}", "Check its permissions.") from error

@@ -1,0 +1,1 @@
+"""The pure rules of a dream: a plan is proposed, checked against memory, and becomes changes."""

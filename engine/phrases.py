@@ -1,0 +1,39 @@
+"""Finding and removing a phrase as a person means it: in any case, Unicode form and line wrapping."""
+
+import re
+from collections.abc import Callable, Iterable
+from unicodedata import normalize
+
+from lorelog.engine.errors import InvalidInput
+
+REDACTED = "[purged]"
+
+
+def plain(text: str) -> str:
+    return " ".join(normalize("NFC", text).casefold().split())
+
+
+def finder(phrases: Iterable[str]) -> Callable[[str | None], bool]:
+    """A test of whether a text holds any of the phrases."""
+    sought = {plain(phrase) for phrase in phrases}
+    if "" in sought:
+        raise InvalidInput("The text to match is empty, and would match everything", "Give a word or a phrase.")
+
+    def holds(text: str | None) -> bool:
+        text = plain(text or "")
+        return any(phrase in text for phrase in sought)
+
+    return holds
+
+
+def redact(text: str, phrases: Iterable[str]) -> str:
+    """The text with a mark in place of each phrase. What cannot be cut out cleanly takes the whole text with it."""
+    phrases = sorted(phrases, key=len, reverse=True)
+    holds = finder(phrases)
+    if not holds(text):
+        return text
+    pattern = "|".join(r"\s+".join(map(re.escape, normalize("NFC", phrase).split())) for phrase in phrases)
+    for mark in (REDACTED, "…"):  # the phrase may be part of the first mark
+        if not holds(rest := re.sub(pattern, mark, normalize("NFC", text), flags=re.IGNORECASE)):
+            return rest
+    return ""
