@@ -77,6 +77,7 @@ class Facts(Struct, frozen=True, omit_defaults=True, gc=False):
     outcome: str | None = None  # flushed, dreamed: done, empty, refused or failed
     prompt: str | None = None  # the version of the prompt that a model was given
     inputs: tuple[str, ...] = ()  # the items that a model was shown
+    repeats: tuple[str, ...] = ()  # flushed: journal lines that were said again, and so not stored twice
     counts: dict[str, int] = {}  # tokens_in, tokens_out, calls, held, and how far a transcript was read
 
 

@@ -44,6 +44,7 @@ CREATE INDEX events_by_type ON events(type, clock);
 CREATE INDEX events_by_session ON events(session, clock) WHERE session IS NOT NULL;
 CREATE INDEX events_by_group ON events(grouped) WHERE grouped IS NOT NULL;
 CREATE INDEX versions_by_item ON versions(item);
+CREATE INDEX notes_by_age ON versions(author = 'model', time) WHERE current AND text IS NOT NULL AND page = 'notes';
 CREATE INDEX items_in_order ON versions(page, section, session, topic, line) WHERE current AND text IS NOT NULL;
 """
 

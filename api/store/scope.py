@@ -4,7 +4,7 @@ import os
 import sqlite3
 import sys
 import time
-from _thread import RLock  # type: ignore[attr-defined]
+from _thread import RLock
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path

@@ -26,9 +26,9 @@ class World(Struct, frozen=True):
     """`clock` gives the local time with its offset. `progress` is told a task's name, how much is done, and of what."""
 
     clock: Callable[[], datetime] = _now
-    new_id: Callable[[], str] = lambda: os.urandom(8).hex()  # noqa: E731
+    new_id: Callable[[], str] = lambda: os.urandom(8).hex()
     notify: Callable[[str], None] = _warn
-    progress: Callable[[str, int, int], None] = lambda task, done, total: None  # noqa: E731
+    progress: Callable[[str, int, int], None] = lambda task, done, total: None
     patience: float = 300  # seconds to wait for a lock
     hurried: bool = False  # a hook: raise `Busy` instead of starting long upkeep
 
