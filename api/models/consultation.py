@@ -11,7 +11,7 @@ from lorelog.engine.secrets import mask
 from lorelog.models import NESTED, Answer, Model
 
 if TYPE_CHECKING:
-    from lorelog.settings import ModelSettings
+    from lorelog.settings import Model as ModelSettings
     from lorelog.workspace import Workspace
 
 
@@ -47,7 +47,7 @@ class Consultation:
         """Count the call before it is made, so that one which fails or is killed is counted too."""
         workspace = self._workspace
         limit = workspace.settings.memory.model.max_calls_per_day
-        if not _take_ticket(workspace.home / "calls", workspace.now().date().isoformat(), limit):
+        if not _take_ticket(workspace.home / "calls", workspace.world.clock().date().isoformat(), limit):
             hint = "Wait until tomorrow, or raise `max_calls_per_day` under [memory.model]."
             raise ModelError(f"Today's limit of {limit} model calls is used up", hint)
         self.counts["calls"] += 1
