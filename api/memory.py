@@ -2,7 +2,8 @@
 
 from lorelog.notes import Notes
 from lorelog.searching import Searching
+from lorelog.transfer import Transfer
 
 
-class Memory(Notes, Searching):
+class Memory(Transfer, Notes, Searching):
     """A project's memory and the global one. Get it from `Memory.open`; it is safe across threads and processes."""
