@@ -1,9 +1,10 @@
 """`Memory`, put together from the groups of calls that each have a module."""
 
 from lorelog.notes import Notes
+from lorelog.recall import Recall
 from lorelog.searching import Searching
 from lorelog.transfer import Transfer
 
 
-class Memory(Transfer, Notes, Searching):
+class Memory(Transfer, Notes, Recall, Searching):
     """A project's memory and the global one. Get it from `Memory.open`; it is safe across threads and processes."""

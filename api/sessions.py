@@ -37,7 +37,7 @@ Span = tuple[datetime, datetime | None]
 class Served(msgspec.Struct, omit_defaults=True):
     """What the agent's context holds of memory. A compaction empties it."""
 
-    ids: list[str] = []
+    versions: list[str] = []
     chars: int = 0
     standing: bool = False  # it has the standing notes
     prompted: bool = False  # its first prompt has been answered
