@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Literal, ParamSpec, Self, TypeVar
 
 from msgspec import Struct
 
-from lorelog import settings
+from lorelog import settings, switch
 from lorelog.diagnostics import diagnose
-from lorelog.engine.errors import Busy, InvalidInput, LorelogError, MemoryOff, NotFound, StorageError, TryAgain
+from lorelog.engine.errors import Busy, InvalidInput, LorelogError, NotFound, StorageError, TryAgain
 from lorelog.engine.events import Actor
 from lorelog.engine.identity import identify
 from lorelog.projections import files
@@ -32,17 +32,10 @@ ScopeName = Literal["workspace", "global"]
 When = str | datetime
 Location = str | os.PathLike[str]
 SCOPES: tuple[ScopeName, ...] = ("workspace", "global")
-SWITCHES = ("LORELOG_MEMORY", "GROK_MEMORY")
-OFF_WORDS = ("0", "false", "no", "off", "disabled")
 MIN_ID_DIGITS = 2
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-
-
-def forced_off(env: Mapping[str, str]) -> str | None:
-    """The variable that turns memory off whatever else is set, if one does."""
-    return next((name for name in SWITCHES if env.get(name, "").strip().lower() in OFF_WORDS), None)
 
 
 def even_when_off(method: Callable[_P, _R]) -> Callable[_P, _R]:
@@ -73,8 +66,8 @@ def use_case(method: Callable[_P, _R]) -> Callable[_P, _R]:
     @even_when_off
     @wraps(method)
     def call(*args: _P.args, **kwargs: _P.kwargs) -> _R:
-        if name := forced_off(os.environ):
-            raise MemoryOff(f"Memory is off because {name}={os.environ[name].strip()}", f"Unset {name} to use it.")
+        if vetoed := switch.veto(os.environ):
+            vetoed.require()
         return method(*args, **kwargs)
 
     return call
@@ -220,8 +213,9 @@ class Workspace:
         """What WHEN names: an event, or a time. A day means its end, or with `start` its beginning."""
         from lorelog.moments import EXAMPLES, Moment, parse_time
 
-        named = when.astimezone() if isinstance(when, datetime) else parse_time(when, view.now, start=start)
-        if named:
+        if isinstance(when, datetime):
+            return Moment(when.astimezone())
+        if named := parse_time(when, view.now, start=start):
             return Moment(named)
         if not any(index.event_ids(_digits(when)) for index in view.indexes.values()):
             raise NotFound(f"{when!r} is neither an event nor a time", EXAMPLES)
