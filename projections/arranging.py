@@ -1,7 +1,7 @@
 """The items that an edited file asks for: those it began with, reworded and moved as it shows, and new ones."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from itertools import groupby, pairwise
 
@@ -27,7 +27,10 @@ def arranged(
         name = section_of(items[0]).name
         openers.setdefault(name, items[0])
         before += [(name, item.text) for item in items]
-    after: list[Line] = [(name, block.text) for section in sections for name in [section.name] for block in section.blocks]
+    after: list[Line] = []
+    for section in sections:
+        name = section.name
+        after += [(name, block.text) for block in section.blocks]
     pairs = pair(before, after)
     origins = iter([base[pairs[n]] if n in pairs else None for n in range(len(after))])
     members = [[(block.text, next(origins)) for block in section.blocks] for section in sections]
@@ -43,7 +46,9 @@ def _section_key(item: Item) -> tuple[float, str | None, str | None]:
     return item.place[0], item.session, item.topic
 
 
-def _home(section: Section, members: list[Member], openers: dict[object, Item], names: object) -> Item | None:
+def _home(
+    section: Section, members: list[Member], openers: dict[object, Item], names: Container[object]
+) -> Item | None:
     """An item of the section that this one was: of the same name, or else of a name that is gone."""
     origins = {_section_key(item): item for _, item in members if item}
     sizes = Counter(_section_key(item) for _, item in members if item)

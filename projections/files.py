@@ -1,6 +1,7 @@
 """Where pages lie on disk, and telling by their stamps which files someone else has touched."""
 
 import os
+from datetime import date
 from pathlib import Path
 
 from lorelog.engine import disk
@@ -17,8 +18,10 @@ def file_name(page: str) -> str:
 
 
 def is_day(name: str) -> bool:
-    digits = name[:4] + name[5:7] + name[8:]
-    return len(name) == 10 and name[4] == name[7] == "-" and digits.isascii() and digits.isdigit()
+    try:
+        return len(name) == 10 and name[4] == name[7] == "-" and bool(date.fromisoformat(name))
+    except ValueError:
+        return False
 
 
 def stamp_of(status: os.stat_result) -> int:
@@ -49,12 +52,12 @@ def touched(folder: Path, index: Index, *, journals: bool = True) -> dict[str, i
 
 
 def strays(folder: Path, *, journals: bool = True) -> list[Path]:
-    """Markdown files that someone has put beside ours. Editors' hidden lock and swap files are not."""
+    """Markdown files that someone has put beside ours. Empty ones and editors' hidden files are not."""
     names = [name for name in disk.names_in(folder) if name != NOTES_FILE]
     if journals:
         names += [f"{JOURNALS}/{name}" for name in disk.names_in(folder / JOURNALS) if not is_day(name[:-3])]
     paths = (folder / name for name in names if name.endswith(".md"))
-    return [path for path in paths if path.name[0] not in ".#" and path.is_file()]
+    return [path for path in paths if path.name[0] not in ".#" and path.is_file() and path.stat().st_size]
 
 
 def stale(index: Index) -> list[str]:

@@ -24,10 +24,13 @@ class Section(Struct, gc=False):
         return self.topic, self.session, self.minute
 
 
-def sections(blocks: Sequence[Block]) -> list[Section]:
-    """The sections of anyone's Markdown. Nested headings make one topic, and an empty one's words are a block."""
+def sections(blocks: Sequence[Block], *, titled: bool = True) -> list[Section]:
+    """The sections of anyone's Markdown. Nested headings make one topic, and an empty one's words are a block.
+
+    If it may be `titled`, a lone top heading is no part of the topics below it.
+    """
     headings = [block for block in blocks if block.level]
-    has_title = [block.level == 1 for block in headings] == [True] + [False] * (len(headings) - 1)
+    has_title = titled and [block.level == 1 for block in headings] == [True] + [False] * (len(headings) - 1)
     found = []
     for path, under in _under_headings(blocks, headings[0] if has_title else None):
         words = [block.text for block in path]
@@ -61,6 +64,13 @@ def section_of(item: Item) -> Section:
     return _named(heading(item), item.page)
 
 
+def split_time(text: str) -> tuple[int | None, str]:
+    """The minute of the day that a heading starts with, if any, and the rest of it."""
+    if time := re.match(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?: |$)", text):
+        return int(time[1]) * 60 + int(time[2]), text[time.end() :]
+    return None, text
+
+
 def _without_title(blocks: list[Block], page: str) -> list[Block]:
     """Our own title says nothing. One that was typed in its place is kept as a block."""
     first = next((block for block in blocks if block.level), None)
@@ -89,9 +99,7 @@ def _under_headings(blocks: Sequence[Block], title: Block | None = None) -> Iter
 def _named(text: str, page: str) -> Section:
     if page == NOTES:
         return Section([], None if text == NO_TOPIC else unescape(text))
-    minute = session = None
-    if time := re.match(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(?: |$)", text):
-        minute, text = int(time[1]) * 60 + int(time[2]), text[time.end() :]
+    (minute, text), session = split_time(text), None
     if SESSION_START in text and text.endswith(")"):
         text, _, session = text[:-1].rpartition(SESSION_START)
     return Section([], unescape(text.strip()) or None, unescape((session or "").strip()) or None, minute)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -30,6 +31,12 @@ def read_header(text: str) -> tuple[str, ...] | None:
     if found := _HEADER.search(text):
         return () if found[1] == "start" else tuple(found[1].split(","))
     return None
+
+
+def own_pages(text: str) -> list[str]:
+    """The parts of a text that each begin with our header, as in a Markdown export, after what precedes them."""
+    starts = [0, *(found.start() for found in _HEADER.finditer(text)), len(text)]
+    return [text[start:end] for start, end in pairwise(starts)]
 
 
 def blocks(text: str) -> list[Block]:

@@ -14,7 +14,7 @@ from lorelog.engine.events import Facts
 from lorelog.workspace import Location, ScopeName, Workspace, use_case
 
 if TYPE_CHECKING:
-    from lorelog.transfer.records import Record
+    from lorelog.engine.records import Record
 
 _PROGRESS_RECORDS = 5000
 
@@ -41,7 +41,7 @@ class Transfer(Workspace):
 
         What was forgotten stays out, unless `revive` is set.
         """
-        from lorelog.transfer.records import read_lines
+        from lorelog.transfer.lines import read_lines
 
         source = Path(os.path.abspath(os.path.expanduser(path)))
         if not source.is_file():
@@ -55,7 +55,7 @@ class Transfer(Workspace):
         dry_run: bool,
         revive: bool,
     ) -> Imported:
-        from lorelog.transfer.admission import Admission
+        from lorelog.store.admission import Admission
 
         # Reading everything first refuses bad input before a lock is taken or a project is created.
         totals = {name: sum(1 for _ in read()) for name, read in sources.items()}

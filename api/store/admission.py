@@ -7,10 +7,10 @@ from datetime import datetime
 from lorelog.engine.events import NOTES, REVIEW, Change, Content, Place
 from lorelog.engine.items import FORGOTTEN, LOOSE_SECTION, REVERTED
 from lorelog.engine.phrases import plain
+from lorelog.engine.records import Record
 from lorelog.engine.secrets import mask
 from lorelog.projections.index import Index
 from lorelog.store.world import World
-from lorelog.transfer.records import Record
 
 _STATE = "(SELECT coalesce(why, '') FROM versions WHERE item = v.item AND current)"
 
