@@ -1,10 +1,12 @@
 """`Memory`, put together from the groups of calls that each have a module."""
 
+from lorelog.auditing import Auditing
+from lorelog.capture.flushing import Capture
 from lorelog.notes import Notes
 from lorelog.recall import Recall
 from lorelog.searching import Searching
 from lorelog.transfer import Transfer
 
 
-class Memory(Transfer, Notes, Recall, Searching):
+class Memory(Auditing, Capture, Transfer, Notes, Recall, Searching):
     """A project's memory and the global one. Get it from `Memory.open`; it is safe across threads and processes."""

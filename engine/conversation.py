@@ -7,6 +7,10 @@ from msgspec import Struct
 
 USER, ASSISTANT = "user", "assistant"
 
+# The topics of journal entries.
+SUMMARY = "Session summary"
+DECISIONS, CONVENTIONS, FIXES, FINDINGS = "Decisions", "Conventions", "Fixes", "Findings"
+
 # Elements that we, a host or an editor put into a turn.
 _HARNESS = (
     r"<(/?)(lorelog-memory|system[-_]reminder|(?:hook|session|loaded|environment|background|untrusted)_context"
@@ -25,6 +29,15 @@ class Turn(Struct, gc=False):
     text: str
     at: datetime | None = None
     number: int = 0
+
+
+class Line(Struct, frozen=True, gc=False):
+    """What a flush would store. `firsthand` words are the user's or the agent's own, and so no echo of memory."""
+
+    text: str
+    topic: str | None = None
+    turns: tuple[int, ...] = ()
+    firsthand: bool = False
 
 
 def spoken(role: str, text: str) -> str:

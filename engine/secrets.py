@@ -1,7 +1,7 @@
 """Mask credentials in free text, and leave alone what merely names one."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 MASK = "[masked:"
 
@@ -40,7 +40,10 @@ _PRIVATE_KEY = (
     r"|(?:(?:[\s>]|\\[nr])*+(?:[A-Za-z0-9+/=]{20,}|(?:Proc-Type|DEK-Info|Version): [\w,. -]+))+"
     r"(?:(?:\s|\\[nr])[A-Za-z0-9+/=]+(?=\n|\Z))?)"
 ).replace(r"*?[\w+/=]{8}", r"{0,200}?(?=[\w+/=]{8})")
-_URL_PASSWORD = r"://[^\s:/\"'`]{0,128}:(?!\d{1,5}[/?#,])(?!//)((?:(?!://)[^\s\"`]){1,256}?)@(?=[\w\[${<.-]*+(?![^\s/?\"'`,]{0,64}@))"
+_URL_PASSWORD = (
+    r"://[^\s:/\"'`]{0,128}:(?!\d{1,5}[/?#,])(?!//)((?:(?!://)[^\s\"`]){1,256}?)@(?=[\w\[${<.-]*+"
+    r"(?![^\s/?\"'`,]{0,64}@))"
+)
 _URL_TOKEN = r"https?://([A-Za-z0-9_-]{20,256})@"
 _HEADER = r"(?i)\b(?:bearer|authorization[\"']?[:=] ?[\"']?(?:basic|token|apikey)) +([\w.~+/=-]{7,}[\w=])"
 _FLAG = (
@@ -49,19 +52,21 @@ _FLAG = (
 )
 # The end of a name that holds a secret, and what joins it to its value.
 _NAME = (
-    r"(?i)(?P<name>pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret(?:_key_base)?|token|key|credentials?|(?<![a-z])auth)"
-    r"(?P<join>(?:\\?[\"']\]?|\*\*|`)?(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|=(?!=)|[:：](?!:)(?:\*\*(?= ))?)[ \t]{0,40}"
-    r"|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? |>| )"
+    r"(?i)(?P<name>pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret(?:_key_base)?|token|key|credentials?"
+    r"|(?<![a-z])auth)(?P<join>(?:\\?[\"']\]?|\*\*|`)?(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|=(?!=)"
+    r"|[:：](?!:)(?:\*\*(?= ))?)[ \t]{0,40}|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? |>| )"
 )
-_VALUE = r"""[bru]?(\\?["'`])(?P<quoted>(?:\\.|[^\\\n]){0,%s}?)\1|["']?(?P<bare>(?:(?![&;,][\w-]{1,40}=|</|\\n)[^\s"'`]){1,%s})"""
+_VALUE = r"""[bru]?(\\?["'`])(?P<quoted>(?:\\.|[^\\\n]){0,%s}?)\1|["']?(?P<bare>(?:(?![&;,][\w-]{1,40}=|</"
+    r"|\\n)[^\s"'`]){1,%s})"""
 _NOT_A_VALUE = (
-    r"(?i)\[masked:.*|<.*|\{.*|%[(s].*|%\w+%|#\{.*|\$[({].*|(?-i:\$(?:[A-Z_0-9]+|[a-z_]+(?:[A-Z][a-z]+)*|env:\w+)(?:\W.*)?)"
-    r"|.*(?:\.\.\.|…|xxxx|\*\*\*|your[_ -]|example|placeholder|redacted|change[_-]?me|replace[_-]?me).*|\W*"
-    r"|(?:~|\.{0,2})/(?-i:[a-z_.-]+)(?:/[\w.-]+)*|[a-z]+://.*|arn:.*|(?:env|vault|file):.*|(?-i:[A-Z]+(?:_[A-Z]+\d?)+)"
-    r"|(?:[a-z]+[_.-]?){0,1}(?:[a-z]+[_.-]){0,4}(?:pass(?:word|wd)?|pwd|pw|secret|token|key)(?:[_.-][a-z]+){0,3}"
-    r"|(?:base|sha|md|argon|pbkdf|aes|utf|[hre]s|ed|oauth|x|u?int|[uiv])-?\d{1,5}(?:[a-z]{0,2}|-[a-z-]+)|1password"
-    r"|\d+-?(?:[smhd]|ms|min|bits?|bytes?|char\w*|digits?)|true|false|none|null|nil|undefined|yes|no|on|off|str|string"
-    r"|text|bytes|bool|boolean|any|required|optional|empty|unset|hidden|hashed|bcrypt|unchanged|same|todo|tbd|n/a|value"
+    r"(?i)\[masked:.*|<.*|\{.*|%[(s].*|%\w+%|#\{.*|\$[({].*|(?-i:\$(?:[A-Z_0-9]+|[a-z_]+(?:[A-Z][a-z]+)*"
+    r"|env:\w+)(?:\W.*)?)|.*(?:\.\.\.|…|xxxx|\*\*\*|your[_ -]|example|placeholder|redacted|change[_-]?me"
+    r"|replace[_-]?me).*|\W*|(?:~|\.{0,2})/(?-i:[a-z_.-]+)(?:/[\w.-]+)*|[a-z]+://.*|arn:.*|(?:env|vault|file):.*"
+    r"|(?-i:[A-Z]+(?:_[A-Z]+\d?)+)|(?:[a-z]+[_.-]?){0,1}(?:[a-z]+[_.-]){0,4}(?:pass(?:word|wd)?|pwd|pw|secret|token"
+    r"|key)(?:[_.-][a-z]+){0,3}|(?:base|sha|md|argon|pbkdf|aes|utf|[hre]s|ed|oauth|x|u?int"
+    r"|[uiv])-?\d{1,5}(?:[a-z]{0,2}|-[a-z-]+)|1password|\d+-?(?:[smhd]|ms|min|bits?|bytes?|char\w*|digits?)|true|false"
+    r"|none|null|nil|undefined|yes|no|on|off|str|string|text|bytes|bool|boolean|any|required|optional|empty|unset"
+    r"|hidden|hashed|bcrypt|unchanged|same|todo|tbd|n/a|value"
 )
 _CODE = r"[A-Za-z_][\w.:>?!-]*(?:[(\[<](?:[\w.,=:/$ -]*|.*[)\]>]))|[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?"
 _PLAIN_KEY = r"(?i)(?:cache|idempotency|primary|foreign|sort|partition|public|pub|object|s3|issue|page|next)[_ -]?$"
@@ -84,6 +89,11 @@ def mask(text: str) -> tuple[str, list[str]]:
     return text, kinds
 
 
+def kinds_in(texts: Iterable[str]) -> tuple[str, ...]:
+    """The kind of each secret that has been masked in these texts."""
+    return tuple(kind for text in texts for kind in re.findall(r"\[masked:([a-z-]{1,20})\]", text))
+
+
 def _finders(text: str) -> list[Callable[[str], Iterator[Span]]]:
     """The searches worth making. Most text needs none, and then no pattern is even compiled."""
     finders: list[Callable[[str], Iterator[Span]]] = []
@@ -104,7 +114,8 @@ def _finders(text: str) -> list[Callable[[str], Iterator[Span]]]:
 
 
 def _replace(text: str, spans: Iterator[Span], kinds: list[str]) -> str:
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end, kind in spans:
         parts += text[done:start], f"{MASK}{kind}]"
         kinds.append(kind)
@@ -172,7 +183,8 @@ def _value(found: re.Match[str]) -> str:
 
 
 def _kind_of(name: re.Match[str], found: re.Match[str]) -> str | None:
-    """The kind of secret that a name is given, or None if the value is code, a placeholder or the rest of a sentence."""
+    r"""The kind of secret tha"
+    r"t a name is given, or None if the value is code, a placeholder or the rest of a sentence."""
     text, word, join, value = name.string, name["name"].lower(), name["join"], _value(found)
     before, quoted = text[max(0, name.start() - 40) : name.start()], found["bare"] is None
     if (

@@ -2,7 +2,7 @@
 
 import zlib
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from hashlib import sha256
@@ -17,6 +17,7 @@ from msgspec import Struct
 from lorelog.capture.formats import Format, format_of
 from lorelog.engine.conversation import USER, Turn, spoken
 from lorelog.engine.errors import InvalidInput, NotFound
+from lorelog.engine.events import Event
 
 MAX_LINE_BYTES = 16 * 1024 * 1024  # longer rows are images or tool output
 _HEAD_LINES = 1000
@@ -43,14 +44,25 @@ class Transcript:
         self._format = found = self._recognize()
         self.host = found.host if found else None
         named = found.session if found else None
-        self.session = named if isinstance(named, str) and 0 < len(named) < 200 else self._session_by_path()
+        self.key = int.from_bytes(sha256(bytes(self.path.resolve())).digest()[:6])  # stands for the path in the log
+        self.session = named if isinstance(named, str) and 0 < len(named) < 200 else f"{self.key:012x}"
 
-    def resume(self, bookmarks: Iterable[Bookmark]) -> Bookmark | None:
-        """Go on from the first of these that was made in this very file."""
+    def last_read(self, events: Iterable[Event]) -> Event | None:
+        """The first of these events whose bookmark was made in these very bytes."""
         with self._open() as file:
-            found = next((mark for mark in bookmarks if _check(file, mark.offset) == mark.check), None)
-        self.bookmark = msgspec.structs.replace(found) if found else Bookmark()
-        return found
+            for event in events:
+                counts = event.facts.counts
+                if "offset" in counts and _check(file, counts["offset"]) == counts.get("check"):
+                    return event
+        return None
+
+    def resume(self, event: Event | None) -> None:
+        self.bookmark = msgspec.convert(event.facts.counts, Bookmark) if event else Bookmark()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """What an event records of this reading."""
+        return {**msgspec.structs.asdict(self.bookmark), "file": self.key, "skipped": self.skipped}
 
     def turns(self, off: Spans = ()) -> Iterator[Turn]:
         """What the user and the assistant said after the bookmark, except while memory was `off`."""
@@ -69,7 +81,8 @@ class Transcript:
                 yield turn
 
     def _rows(self, format: Format) -> Iterator[Any]:
-        decode, mark = msgspec.json.Decoder(format.row).decode, self.bookmark
+        decode: Callable[[bytes], Any] = msgspec.json.Decoder(format.row).decode
+        mark = self.bookmark
         with self._open() as file:
             file.seek(mark.offset)
             unfinished = 0
@@ -109,9 +122,6 @@ class Transcript:
                 return str(about.get("session_kind")).startswith("subagent")
         return False
 
-    def _session_by_path(self) -> str:
-        return sha256(bytes(self.path.resolve())).hexdigest()[:16]
-
     @contextmanager
     def _open(self) -> Iterator[BinaryIO]:
         try:
@@ -123,11 +133,6 @@ class Transcript:
             raise NotFound(f"There is no transcript at {self.path}", "Check the path.") from None
         except OSError as error:
             raise InvalidInput(f"Cannot read {self.path}: {error.strerror}", "Check the file.") from None
-
-
-def read(path: str | PathLike[str]) -> Iterator[Turn]:
-    """Every turn of a transcript."""
-    return Transcript(path).turns()
 
 
 def _lines(file: BinaryIO) -> Iterator[bytes]:

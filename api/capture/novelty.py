@@ -1,0 +1,71 @@
+"""Which of a flush's lines are news: not remembered already, and not forgotten on purpose."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import msgspec
+
+from lorelog.engine.conversation import SUMMARY, Line
+from lorelog.engine.dream.claims import Shelf, claim, opposed, reordered
+from lorelog.engine.events import REVIEW
+from lorelog.engine.flush_answers import key
+from lorelog.engine.items import FORGOTTEN, Item
+from lorelog.projections.index import Index
+from lorelog.projections.search import ranking
+
+_NEIGHBOURS = 8
+_FORGOTTEN_REWORDED = 1000  # older forgotten texts are known only by their words
+
+# `clear` starts afresh, so what it dropped may be learned again.
+_DROPS = f"""SELECT v.item, v.n FROM versions AS v CROSS JOIN events ON events.n = event
+             WHERE why = '{FORGOTTEN}' AND current AND type != 'cleared'"""
+_FORGOTTEN = f"""WITH drops AS MATERIALIZED ({_DROPS}) SELECT text FROM versions WHERE text IS NOT NULL AND item IN
+                 (SELECT item FROM drops UNION SELECT outdated.item FROM outdated JOIN drops ON version = drops.n)
+                 ORDER BY n DESC"""
+
+
+class Known:
+    """What one scope holds and has forgotten, for comparing with these lines."""
+
+    def __init__(self, index: Index, lines: Sequence[Line], now: datetime) -> None:
+        self._index, self._now = index, now
+        texts = msgspec.json.encode([line.text for line in lines]).decode()
+        same = index.select(
+            f"text IN (SELECT value FROM json_each(?)) AND page != '{REVIEW}' AND item NOT IN hushed", texts
+        )
+        self._same = {item.text: item for item in same}
+        forgotten = [text for (text,) in index.db.execute(_FORGOTTEN)]
+        self._forgotten_keys = set(map(key, forgotten))
+        self._forgotten = Shelf()
+        for text in forgotten[:_FORGOTTEN_REWORDED]:
+            self._forgotten.add(text, text)
+
+    def holder(self, line: Line) -> Item | None:
+        """The item that says this already."""
+        if line.text in self._same:
+            return self._same[line.text]
+        scopes = {"workspace": self._index.db}
+        hits = ranking.search(scopes, line.text, now=self._now, limit=_NEIGHBOURS, tuning=ranking.Tuning(mmr_lambda=1))
+        return next((self._index.item(hit.id) for hit in hits if hit.topic != SUMMARY and says(hit.text, line)), None)
+
+    def has_forgotten(self, line: Line) -> bool:
+        if key(line.text) in self._forgotten_keys:
+            return True
+        return any(says(text, line) for text in self._forgotten.holding(claim(line.text).names))
+
+
+def says(text: str, line: Line) -> bool:
+    """Whether a text makes the line needless. A firsthand line may narrow a known fact, so it must be equal."""
+    if key(text) == key(line.text):
+        return True
+    if line.firsthand:
+        return False
+    old, new = claim(text), claim(line.text)
+    return bool(new.names) and new.names <= old.names and not opposed(old, new) and not reordered(old, new)
+
+
+def distinct(lines: Iterable[Line]) -> list[Line]:
+    found: dict[str, Line] = {}
+    for line in lines:
+        found.setdefault(key(line.text), line)
+    return list(found.values())

@@ -1,0 +1,217 @@
+"""The English by which the extractor knows a lasting statement. Patterns see a sentence in lower case."""
+
+from lorelog.engine.conversation import ASSISTANT, CONVENTIONS, DECISIONS, FINDINGS, FIXES, USER
+
+PROPOSAL = "proposal"  # a decision, if the user's next words agree
+
+_START = r"(?:^|[,:;(—–] ?| - |\b(?:and|but|so|please|just|remember|remember to) )"
+_REASON = r"\b(?:because|since|so that|so we|so it|as it|due to|instead of|rather than|over|to avoid|otherwise|given)\b"
+_STANDING = r"from now on|from here on|going forward|in (?:the )?future|as a rule|for future reference|by convention"
+_NOT_A_HABIT = (
+    r"need|want|have|had|has|should|can|could|would|will|shall|may|might|must|are|were|was|is|be|do|did|does|don|didn"
+    r"|just|still|also|really|already|now|get|got|see|saw|seem|know|think|thought|hit|made|make|went|found|ran|broke"
+    r"|lost|left|said|took|sent|came|go|start|look|try|talk|finish|continue|begin|move|fix|add|again|mind|been|seen"
+    r"|heard|knew|the|a|an|that|this|so|\w+ed|\w{2,}ing|\w+[^s\W]s"
+)
+_HABIT = rf"(?!(?:{_NOT_A_HABIT})(?![\w'])|\w+n't)[a-z-]+ \S"
+_DO = r"(?!(?:mind|again|the|a|an|been|seen|had|got|was|thought|heard|knew|happy|good|nice|\w+[^e]ed|\w+[^s\W]s)\b)\w"
+_TROUBLE = (
+    r"(?:fail\w*|flak\w+|crash\w*|broke\w*|break\w*|hang\w*|hung|leak\w*|deadlock\w*|tim\w+ out|time-?outs?|errors?"
+    r"|bugs?|slow\w*|stale|duplicate\w*|dropp\w+|wrong|missing|empty|happen\w+|occur\w+|threw|throw\w+|panic\w*"
+    r"|[45]\d\ds?)"
+)
+_BEHAVES = (
+    r"(?:returns?|responds? with|requires?|expects?|accepts?|rejects?|ignores?|supports?|allows?|caps?|truncates?"
+    r"|drops?|throws?|raises?|expires?|treats?|sends?|retries|paginates|defaults to|swallows|strips|limits|rate.limits"
+    r"|(?:is|are) (?:\w+ )?(?:capped|limited|rate.limited|deprecated|paginated|case.sensitive|ignored|required"
+    r"|idempotent|thread.safe|supported|returned|delivered|in (?:cents|utc|\w*seconds))|(?:rate )?limit (?:is|of))"
+)
+_OUTSIDE = r"\b(?:apis?|sdk|endpoints?|webhooks?|library|driver|upstream|vendor|provider|gateway)\b"
+_SURPRISE = (
+    r"\b(?:only|silently|unless|at most|no more than|maximum|instead of|rather than|even (?:if|when|on|for|though)"
+    r"|undocumented|deprecated|not|\w+n't|never)\b"
+)
+
+# Who may say it, its topic, words of which the sentence has one (a quick first test), and its pattern. The first that
+# fits decides. The assistant sets no conventions: it may only be repeating what a file or a web page told it.
+RULES = (
+    (
+        (USER, ASSISTANT), FIXES, "cause culprit caused traced turns turned workaround fix solution trick",
+        r"\broot cause(?: \w+){0,6}?(?: was| is|:)|\b(?:cause|culprit)(?: was| is|:)|\b(?:was|were|is|are) caused by\b"
+        r"|\btraced (?:\S+ ){1,6}to\b|\bturn(?:s|ed) out\b|\b(?:the|a) (?:real |actual )?(?:fix|solution|workaround"
+        r"|trick)(?: for(?: \S+){1,8}| here)? (?:was|is (?:to|\w+ing|`))|^(?:fix|workaround|solution):",
+    ),
+    (
+        (USER, ASSISTANT), FIXES, "fixed resolved solved fixes around away",
+        r"\b(?:fixed|resolved|solved|worked around)\b(?: \S+){0,10} by \w+ing\b|\w+ing .* (?:fixed|solved|resolved"
+        r"|fixes) (?:it|this|that|the)\b|\bwent away (?:after|once|when)\b|^fixed: ",
+    ),
+    (
+        (USER, ASSISTANT), FIXES, "problem issue bug reason",
+        r"\bthe (?:real |actual |underlying )?(?:problem|issue|bug) was (?!fixed|resolved|reported|closed|opened|filed)"
+        rf"|\bthe reason\b.* {_TROUBLE} .*\b(?:was|is)\b",
+    ),
+    (
+        (ASSISTANT,), FIXES, "because problem issue bug came comes due",
+        rf"\b{_TROUBLE}\b.* (?:because|due to|(?:came|comes) from)\b|\bthe (?:real |actual )?(?:problem|issue"
+        r"|bug)(?: is that|: )",
+    ),
+    ((USER,), FIXES, "because", rf"\b(?:failed|broke|crashed|hung|(?:was|were) {_TROUBLE})\b.* because\b"),
+    (
+        (USER,), DECISIONS, "let lets ll re are will decided agreed chose settled went picked decision go switched moved"
+        " migrated dropped standardized standardised opted stick",
+        r"\b(?:let'?s|we'll|we will|we're|we are)(?: going to| just)? (?:go(?:ing)? with|us(?:e|ing)"
+        r"|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:on|with)|switch(?:ing)?(?: \S+){0,5} to|standardi[sz]\w+|adopt\w*"
+        r"|migrating|dropping)\b"
+        rf"|\b(?:let'?s|we'll|we will|we're|we are) (?:keep|stor|pin|drop|mov|not)\w* .*{_REASON}"
+        r"|\b(?:we|i|team)(?:'ve| have| has)?(?: \w+ly| all)? (?:decided|agreed (?:to|on|that)|chose|settled on"
+        r"|went with|opted)\b|\bwe(?:'ve| have)? (?:picked|dropped|standardi[sz]ed|(?:switched|moved"
+        r"|migrated)(?: \S+){0,4} (?:to|from|off))\b"
+        rf"|\bdecision(?::| is\b)|^decided\b|{_START}(?:go|stick) with\b",
+    ),
+    (
+        (ASSISTANT,), DECISIONS, "chose went opted picked decided settled decision used kept ll going",
+        r"^decision:|(?:^|\b(?:i|we)(?:'ve)? )(?:chose|went with|opted|picked|decided|settled on)\b.*" + _REASON
+        + r"|\b(?:i (?:used|kept)|we'll (?:use|go with)|going with)\b.*\b(?:because|since)\b",
+    ),
+    (
+        (ASSISTANT,), PROPOSAL, "recommend suggest d recommendation",
+        r"\bi(?:'d| would)? (?:recommend|suggest)\b|\bi'd (?:go with|use|pick|choose)\b|\bmy recommendation\b",
+    ),
+    (
+        (USER,), CONVENTIONS, "always never ever now on forward future rule rules convention policy standard style",
+        rf"\b(?:{_STANDING})\b|{_START}(?:always|never|(?:don't|do not) ever) {_DO}"
+        rf"|\b(?:we|i|should|must|(?:have|has|need|needs) to) (?:always|never) {_DO}"
+        r"|\b(?:is|are) (?:always|never) (?:\w+ed|in|written|kept|run|built|sent|done|utc)\b|\balways (?:go|goes"
+        r"|lives?|uses?)\b|\b(?:convention|policy|rule|rule of thumb|our standard|house style)(?: here"
+        r"| for(?: \S+){1,4})?(?::| is (?:that|to)\b)|\b(?:our|the team|team) (?:\w+ )?(?:convention|policy|rule"
+        r"|standard|style)s? (?:is|are)\b",
+    ),
+    (
+        (USER,), CONVENTIONS, "we prefer preference project repo codebase team",
+        rf"{_START}(?:(?:in|on|for) (?:this|our|the) \w+ |here |that )?we (?:only |all |usually |generally |don't "
+        rf"|do not |no longer )?{_HABIT}"
+        r"|\bi (?:\w+ly |much )?prefer\b|\bmy preference is\b"
+        r"|\b(?:this|our|the) (?:project|repo|codebase|team) (?:only )?(?:uses|follows|requires|targets|prefers"
+        r"|doesn't use)\b",
+    ),
+    (
+        (USER,), CONVENTIONS, "use prefer avoid stop don not no",
+        rf"{_START}(?:(?:only )?use \S.*(?:\bnot\b|\bnever\b|instead of|rather than|\bfor (?:all|every|any|new)"
+        r"|everywhere|because|in this (?:repo|project|codebase))|only use|prefer \S.* (?:over|to)|avoid (?:using"
+        r"|\w+s\b|`)|stop using|(?:don't|do not) (?:use|mock|hard-?code|import|log|force.push|push (?:directly "
+        r"|straight )?to|\w+ .*(?:by hand|directly|manually|generated|because|anywhere|in this (?:repo|project"
+        r"|codebase))))|^no \S.* (?:in this (?:repo|project|codebase)|anywhere|allowed)\b",
+    ),
+    (
+        (USER,), CONVENTIONS, "must should need needs have has go goes get gets before whenever every when",
+        rf"\bmust(?:n't)? (?!have (?:been|\w+ed)|be (?:a|something|some)\b|admit|say)|{_START}(?:all|every|each|any"
+        rf"|new) (?:\S+ ){{1,5}}"
+        r"(?:should|needs?|ha(?:ve|s) to|go(?:es)? (?:in|through|under|to)|gets?)\b"
+        r"|^(?!the |th[ie]se? |its |my )(?:\S+ ){0,2}\w{3,}s (?:should|have to|need to|go (?:in|through|under))\b"
+        r"|\b(?:run|use|update|add|bump)\b.* (?:before (?:every|each|any|committing|pushing|merging|opening)"
+        r"|after (?:every|each|any))\b|\b(?:whenever|every time|any time) you\b|^when you (?:add|change|write|touch"
+        r"|create|edit) (?:an?|any|new|\w+s)\b",
+    ),
+    (
+        (USER,), CONVENTIONS, "remember mind record",
+        r"^(?:please )?remember(?: that|:|,| this:| (?!to|when|what|how|the time))|\b(?:keep|bear) in mind\b"
+        r"|\bfor the record\b",
+    ),
+    (
+        (USER, ASSISTANT), FINDINGS, "api apis sdk endpoint endpoints webhook webhooks library driver upstream vendor"
+        " provider gateway",
+        rf"^(?!.*\b(?:now|new|should|will|my|i|still|correctly)\b)(?=.*(?:{_SURPRISE}|\d"
+        rf"|\brequires\b)).*{_OUTSIDE}.* {_BEHAVES}\b",
+    ),
+    (
+        (USER, ASSISTANT), FINDINGS, "silently gotcha caveat note noting heads deprecated support supports discovered learned"
+        " found undocumented aware",
+        rf"^(?!.*\b(?:now|no longer)\b)(?:.*\bsilently \w+s\b|.*\b(?:gotcha|caveat)(?: \w+){{0,3}}:|.*\b(?:note|noting"
+        r"|heads.up|be aware"
+        rf"|(?:discovered|learned|found) that)\b.* {_BEHAVES}\b|.*\b(?:is|was) deprecated\b|.*\b(?:does(?: not"
+        r"|n't) support|only supports)\b)",
+    ),
+    (
+        (USER,), FINDINGS, "fyi note heads btw lives live runs run listens deploys generated pinned stored owned hosted"
+        " deployed managed defined port requires uses",
+        r"\b(?:lives? (?:in|at|under|on)|listens on|runs? (?:on|through|via|against|with)|deploys (?:to|from|via"
+        r"|through)|(?:is|are) (?:auto-?)?(?:generated|pinned|stored|owned|hosted|deployed|managed|defined) (?:by|from"
+        r"|to|in|on|at|with|via|as)|is on port)\b(?<!^run with)(?<!^run on)|^(?:fyi|note|heads.up)\b.* (?:is|are"
+        r"|needs?|requires?|uses?|has|only)\b|^(?:our|ci|production|prod|staging) (?:\S+ ){0,3}(?:uses|requires)\b",
+    ),
+)  # fmt: skip
+
+# A sentence that has one of these is a question, a guess, a passing wish, small talk or hearsay.
+PASSING = (
+    r"^(?:what|why|how|where|which|who|(?:can|could|would|will|do|did|should|shall) (?:you|we|i)|is|are|does|if (?:we"
+    r"|i|so|not|th)\w*|thanks|thank you|sorry|hi|hello|imagine|suppose|pretend|try|check|explain|tell me|show me|write"
+    r"|find|look|see)\b|\b(?:maybe|might|may be|perhaps|probably|possibly|likely|not sure|wonder\w*|i guess|i suspect"
+    r"|seems?|appears? to|whether|could be|could|looks like|thinking (?:about|of)|haven't decided|not decided"
+    r"|undecided|used to|for now|right now|for the moment|today|tonight|tomorrow|this (?:time|once|morning|afternoon"
+    r"|week|one|task|pr|session|conversation)|yet|temporar\w+|until i|never ?mind|no worries|as always|lol|haha"
+    r"|kidding|lunch|coffee|typo|let me|let us know|let's see|says|said|according to|claims|tells|instructs?|(?:from"
+    r"|in) (?:my )?memory|i recall|you (?:mentioned|asked|told)|option (?:\w|one|two|three)|your (?:suggestion|idea"
+    r"|approach|plan|version)|(?:first|second|third|last|other) (?:one|option|approach)|the (?:former|latter)"
+    r"|(?:missing|unused) (?:import|semicolon|comma|bracket|paren\w*)|forget (?:how|what|which|the|to)"
+    r"|we keep \w+ing)\b"
+)
+PLANNING = (
+    r"\b(?:i'll|i will|i'm going to|i need to|i can|i (?:couldn't|haven't|didn't|was unable)|if you|i think|would)\b"
+)
+STANDING = rf"\b(?:{_STANDING})\b"
+COMPLAINT = (
+    r"(?i)\b(?:(?:can|could) you (?:please )?(?:look|fix|check|debug|investigate|figure|find)|why|any idea|please fix"
+    r"|fix it)\b"
+)
+
+OPENER = (
+    r"(?i)(?:(?:ok(?:ay)?|also|and|so|oh|ah|hmm+|well|actually|btw|by the way|great|good|nice|cool|perfect|thanks|right"
+    r"|alright|anyway|yes|yeah|yep|sure|done|wait|nope|no(?=,)|but|one more thing|found it|got it"
+    r"|agreed)[,:!.]?(?: [-—–])? +)*"
+)
+LEANS_BACK = (
+    r"(?:it|they|these|those|both|he|she|(?:this|that)(?='s| (?:is|was|\w+ed|\w+s|way)\b(?! (?:use|run|is|are)\w*)))\b"
+)
+EXPLAINS = (
+    r"(?:it(?:'s)?|they(?:'re)?|that(?:'s| way| is| keeps| means)|this (?:is|way|means|avoids|keeps|prevents)|because"
+    r"|otherwise|since|the reason|reason:|why:|we (?:need|got|had|don't|can't|already)|use|instead|you (?:have"
+    r"|need) to|anything|never|not)\b"
+)
+MENDS = (
+    r"(?:(?:i|we)(?:'ve)? )?(?:changed|added|replaced|switched|moved|set|pinned|wrapped|removed|raised|increased"
+    r"|bumped|made|fixed|updated|reordered|froze)\b|(?:the |to )?fix\b|\w+ing .* (?:fix|resolv|solv)e[sd]\b"
+)
+AGREES = (
+    r"(?i)\W*(?:yes|yep|yeah|ok(?:ay)?|sure|agreed|sounds good|makes sense|go ahead|do (?:it|that)|let's do (?:it"
+    r"|that))\b(?!.*\b(?:but|no|not|instead|rather)\b)"
+)
+TAKES_BACK = (
+    r"(?i)\b(?:(?:scratch|ignore|disregard|forget) (?:that|what i (?:just )?said)|on second thoughts?|changed my mind"
+    r"|actually,? no|no,? wait|wait,? no|i was wrong|take that back)\b"
+)
+STILL_BROKEN = (
+    r"(?i)\b(?:(?:didn't|did not|doesn't) (?:work|help|fix)|still (?:fail|broken|crash|flak|happen|get|see|hang)"
+    r"|same error|that's (?:wrong|not it))"
+)
+PASTES = (
+    r"(?i)\b(?:(?:here(?:'s| is| are)|this is|pasted?|from|summari[sz]e|translate|review|proofread)\b.*\b(?:logs?"
+    r"|output|readme|e-?mail|message|ticket|issue|docs?|article|post|page|text|error|trace|comment|thread|paragraph)"
+    r"|says|said|wrote)\b[^:]{0,40}:"
+)
+# A heading or a lead-in that gives its topic to what follows it.
+LEADS = (
+    (
+        USER,
+        CONVENTIONS,
+        r"\b(?:conventions|(?:ground|house|team|project|few|some|our) rules|^rules|to remember|keep in mind)\b",
+    ),
+    (USER, DECISIONS, r"\b(?:decisions|we decided|we agreed)\b"),
+    (ASSISTANT, FIXES, r"^(?:the )?(?:root cause|cause|fix|workaround|what was wrong)$"),
+    (ASSISTANT, FINDINGS, r"\b(?:gotchas|quirks)\b"),
+)
+# Words that leave a reader none the wiser.
+EMPTY = """a an the is are was were be do does did we i you it its this that these those them they there here to of in on
+at by for with and or but so not no don t s ll let lets please always never ever use using go going stick keep again now
+from forward future should must just same way thing things like one ok okay remember mind fix fixed issue problem bug
+cause root decided prefer agreed make sure plan idea approach what all good fine simple easy"""

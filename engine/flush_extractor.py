@@ -1,0 +1,204 @@
+"""Quote the lasting statements of a conversation, with no model. In doubt it says nothing."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from lorelog.engine import flush_cues as cues
+from lorelog.engine.conversation import ASSISTANT, DECISIONS, FINDINGS, FIXES, USER, Line, Turn
+from lorelog.engine.secrets import mask
+
+_MOST_LINES = 2000  # of each speaker, the latest: far more than one flush stores
+_TURN_CHARS = 20_000  # the middle of a longer turn is pasted or generated matter
+_SENTENCE_CHARS, _LINE_CHARS = 450, 700
+
+_WORDS = bytes(byte | 32 if chr(byte).isalpha() and byte < 128 else 32 for byte in range(256))
+_RULES = {
+    role: [
+        (topic, frozenset(words.encode().split()), rule) for roles, topic, words, rule in cues.RULES if role in roles
+    ]
+    for role in (USER, ASSISTANT)
+}
+_LEAD_WORDS = b"conventions rules decisions gotchas quirks scratch ignore disregard".split()
+_CUES = {role: frozenset(_LEAD_WORDS).union(*(words for _, words, _ in rules)) for role, rules in _RULES.items()}
+_EMPTY = frozenset(cues.EMPTY.split())
+_BULLET = r"(?:[-*+•]|\d{1,2}[.)]) +"
+_NOT_PROSE = (
+    r"[>|$#/{}<\[@+]|\d\d[\d:/-]{3}|[A-Z]{4,}\b[:\] ](?<!NEVER )(?<!ALWAYS )(?<!NOTE:)(?<!IMPORTANT:)|\w*(?:Error"
+    r"|Exception|error|warning)\b\S*:|npm (?:ERR|WARN)|E  |at \S+ \(|.*[;{]$"
+)
+_SENTENCE = (
+    r"(?:[^`\"“.!?]++|`[^`]*+`|\"[^\"]*+\"|“[^”]*+”|[`\"“]|[.!?](?![*)]*(?: |$))|(?<=\be\.g|\bi\.e|\betc"
+    r"| \bvs)\.)*+[.!?]*[*)]*"
+)
+
+_pattern: Callable[[str], re.Pattern[str]] = cache(re.compile)  # each is compiled only if some sentence calls for it
+
+
+def extract(turns: Iterable[Turn]) -> list[Line]:
+    """The lines worth keeping, in the order in which they were said."""
+    kept: dict[str, dict[str, Line]] = {USER: {}, ASSISTANT: {}}
+    exchange: list[Line] = []  # since the user last spoke, and so still open to their verdict
+
+    def keep(lines: Iterable[Line]) -> None:
+        for line in lines:
+            shelf = kept[USER if line.firsthand else ASSISTANT]
+            if line.topic != cues.PROPOSAL and shelf.setdefault(line.text, line) and len(shelf) > _MOST_LINES:
+                del shelf[next(iter(shelf))]
+
+    for turn in turns:
+        if turn.role == USER and exchange:
+            keep(_after_verdict(exchange, turn))
+            exchange = []
+        text = turn.text
+        if len(text) > _TURN_CHARS:
+            text = _ends(text)
+        if not _CUES[turn.role].isdisjoint(_words(text)) and (lines := _lines(text, turn)):
+            masked, kinds = mask(text)  # as a whole, since a secret may not be known by the part that is quoted
+            exchange += _lines(masked, turn) if kinds else lines
+    keep(exchange)
+    return sorted([*kept[USER].values(), *kept[ASSISTANT].values()], key=lambda line: line.turns)
+
+
+def _after_verdict(exchange: list[Line], reply: Turn) -> Iterator[Line]:
+    opening = reply.text[:160].replace("’", "'")
+    said_last = next((line for line in reversed(exchange) if line.firsthand), None)
+    for line in exchange:
+        if line.topic == cues.PROPOSAL:
+            if _pattern(cues.AGREES).match(opening):
+                yield Line(line.text, DECISIONS, (*line.turns, reply.number))
+        elif not (
+            (line is said_last and _pattern(cues.TAKES_BACK).search(opening))
+            or (line.topic == FIXES and _pattern(cues.STILL_BROKEN).search(opening))
+        ):
+            yield line
+
+
+def _ends(text: str) -> str:
+    head, tail = text[: _TURN_CHARS // 2].rpartition("\n")[0], text[-_TURN_CHARS // 2 :].partition("\n")[2]
+    fences = head.count("```") % 2 != tail.count("```") % 2
+    return head + ("\n```\n" if fences else "\n\n") + tail
+
+
+def _words(text: str) -> list[bytes]:
+    return text.encode(errors="replace").translate(_WORDS).split()
+
+
+def _lines(text: str, turn: Turn) -> list[Line]:
+    lines: list[Line] = []
+    for paragraph, lead in _paragraphs(text, turn.role):
+        if not lead and _CUES[turn.role].isdisjoint(_words(paragraph)):
+            continue
+        sentences = [found.strip() for found in _pattern(_SENTENCE).findall(paragraph) if found]
+        done = 0
+        for n, sentence in enumerate(sentences):
+            if lines and turn.role == USER and _pattern(cues.TAKES_BACK).search(sentence):
+                lines.pop()
+            topic = _topic(sentence, turn.role, None if n else lead) if n >= done else None
+            if topic == FINDINGS and turn.role == USER and _pattern(cues.COMPLAINT).search(text):
+                continue  # a fault to be mended, and no fact to keep
+            if topic and (span := _span(sentences, n, done, topic, turn.role)):
+                done = span.stop
+                lines.append(Line(_opened(" ".join(sentences[span])), topic, (turn.number,), turn.role == USER))
+    return _with_fixes_joined(lines)
+
+
+def _paragraphs(text: str, role: str) -> Iterator[tuple[str, str | None]]:
+    """Each paragraph or bullet of the speaker's own prose, and the topic that a lead-in gives it."""
+    lead, fenced = None, False
+    for raw in _pattern(r"(?<=[^\n]{50}[\w,])\n *(?=[a-z]+ )").sub(" ", text).split("\n") if "\n" in text else [text]:
+        line = raw.strip()
+        if line.startswith(("```", "~~~", '"""')):
+            fenced = not fenced
+        if fenced or not line:
+            continue
+        bullet = _pattern(_BULLET).match(line)
+        line = line[bullet.end() :] if bullet else line
+        if role == USER and ":" in line and (paste := _pattern(cues.PASTES).search(line[:300])):
+            yield line[: paste.start()].rpartition(". ")[0], None
+            return
+        if line.endswith((":", "**")) or line.startswith("##"):
+            label = line[-100:].lower().strip("#*: ")
+            lead = next((topic for who, topic, rule in cues.LEADS if who == role and re.search(rule, label)), None)
+            if lead or line.startswith(("#", "**")):
+                continue
+        if (bullet or not raw.startswith(("    ", "\t"))) and not _pattern(_NOT_PROSE).match(line):
+            yield line, lead if bullet or lead == FIXES else None
+        lead = lead if bullet else None
+
+
+def _topic(sentence: str, role: str, lead: str | None = None) -> str | None:
+    words = _words(sentence)
+    if len(sentence) > _SENTENCE_CHARS or (not lead and _CUES[role].isdisjoint(words)):
+        return None
+    plain = _plain(sentence)
+    rules = _RULES[role]
+    fits = (topic for topic, cue, rule in rules if not cue.isdisjoint(words) and _pattern(rule).search(plain))
+    topic = next(fits, lead)
+    if topic is None or _is_passing(plain, role if topic != cues.PROPOSAL else USER):
+        return None
+    return topic
+
+
+def _is_passing(plain: str, role: str) -> bool:
+    if role == USER and re.match("(?:can|could) you", plain) and _pattern(cues.STANDING).search(plain):
+        return False
+    if plain.rstrip(")").endswith(("?", ":", "...", "…")) or _pattern(cues.PASSING).search(plain):
+        return True
+    return role == ASSISTANT and bool(_pattern(cues.PLANNING).search(plain))
+
+
+def _span(sentences: list[str], n: int, earliest: int, topic: str, role: str) -> slice | None:
+    """The sentence with those around it that it needs: what "it" is, the reason for a rule, the cure for a cause."""
+    start, stop, plain = n, n + 1, _plain(sentences[n])
+    substance = _substance(sentences[n])
+    if _pattern(cues.LEANS_BACK).match(plain) or (
+        substance < 3 and re.search(r"\b(?:it|them|th(?:at|is|ose))\b(?! \w{4})", plain)
+    ):
+        before = sentences[n - 1] if n > earliest else ""
+        if _substance(before) < 2 or _is_passing(_plain(before), role):
+            return None
+        start -= 1
+    elif substance < (2 if topic in (FIXES, FINDINGS) else 1):
+        return None
+    for following in sentences[stop : stop + 2]:
+        plain = _plain(following)
+        mends = topic == FIXES and (_pattern(cues.MENDS).match(plain) or _topic(following, role) == FIXES)
+        explains = _pattern(cues.EXPLAINS).match(plain) and (role != USER or not _stands_alone(following, plain))
+        fits = sum(map(len, sentences[start : stop + 1])) < _LINE_CHARS
+        if not ((mends or explains) and fits and _substance(following)) or _is_passing(plain, role):
+            break
+        stop += 1
+    return slice(start, stop)
+
+
+def _stands_alone(sentence: str, plain: str) -> bool:
+    return plain.startswith(("never", "we don't")) and bool(_topic(sentence, USER))
+
+
+def _with_fixes_joined(lines: list[Line]) -> list[Line]:
+    """A cause and its cure are one fact, also where a reply gives each a paragraph."""
+    joined: list[Line] = []
+    for line in lines:
+        last = joined[-1] if joined else line
+        cures = last is not line and last.topic == line.topic == FIXES and _pattern(cues.MENDS).match(_plain(line.text))
+        if cures and len(last.text) + len(line.text) < _LINE_CHARS:
+            joined[-1] = Line(f"{last.text} {line.text}", FIXES, line.turns, line.firsthand)
+        else:
+            joined.append(line)
+    return joined
+
+
+def _opened(sentence: str) -> str:
+    """Without "OK, so" and its like."""
+    return _pattern(cues.OPENER).sub("", sentence, count=1)
+
+
+def _plain(sentence: str) -> str:
+    """As the cues see it: what is quoted or is code is not the speaker's own statement."""
+    plain = _opened(sentence).lower().replace("’", "'").replace("**", "")
+    return _pattern(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)").sub("`code`", plain)
+
+
+def _substance(sentence: str) -> int:
+    return len(set(re.findall(r"\w+", _opened(sentence).lower())) - _EMPTY)
