@@ -1,0 +1,94 @@
+"""Looking memory over: the audit, its page, and SQL."""
+
+from pathlib import Path
+from typing import Literal
+
+from lorelog.engine import disk
+from lorelog.engine.errors import InvalidInput
+from lorelog.projections.audit.results import Audit, Rows
+from lorelog.store.home import GLOBAL
+from lorelog.store.scope import SYSTEM, Scope
+from lorelog.store.spool import is_waiting
+from lorelog.workspace import SCOPES, Location, ScopeName, When, Workspace, use_case
+
+LISTED = 100
+
+
+class Auditing(Workspace):
+    @use_case
+    def audit(
+        self,
+        *,
+        since: When | None = None,
+        scope: ScopeName | None = None,
+        limit: int = LISTED,
+        html: Location | None = None,
+    ) -> Audit:
+        """Who wrote what in this project and the global scope, and up to `limit` of each kind of thing to look at.
+
+        With `html`, also write the report to that file, as one self-contained page.
+        """
+        from lorelog.projections.audit import tally
+        from lorelog.projections.audit.database import Source, connected
+        from lorelog.projections.audit.summary import Auditor
+
+        if limit < 0:
+            raise InvalidInput(f"The limit is {limit}", "Give 0 or more.")
+        target = None if html is None else self._outside_the_store(html)
+        for chosen in self._scopes(scope):
+            _record_served(chosen)
+        with self.reading() as view:
+            start = None if since is None else self.moment(view, since, start=True).time
+            indexes = {str(name): index for name, index in view.indexes.items() if scope in (None, name)}
+            sources, auditor = [Source.of(*pair) for pair in indexes.items()], Auditor(indexes, start)
+            with connected(sources) as db:
+                cells = tally.cells(db, sources, start)
+                growth = tally.growth(db) if target else []
+            audit = auditor.audit(cells, limit)
+            if not target:
+                return audit
+
+            from lorelog.auditing.page import MAX_ITEMS, page
+
+            title = "Global memory" if scope == GLOBAL else view.indexes["workspace"].mark("identity") or str(self.path)
+            text = page(title, view.now, auditor, auditor.audit(cells, MAX_ITEMS), cells, growth)
+        try:
+            with disk.open_private(target, "w") as file:
+                file.write(text.encode(errors="backslashreplace"))
+        except OSError as error:
+            raise InvalidInput(f"Cannot write {target}: {error.strerror}", "Name another file.") from None
+        return audit
+
+    @use_case
+    def sql(self, query: str, *, scope: ScopeName | Literal["all"] | None = None) -> Rows:
+        """Run one read-only DuckDB query over this project and the global scope, one of them, or `all` projects."""
+        from lorelog.projections.audit.database import Source
+        from lorelog.projections.audit.query import run
+
+        query.encode()  # DuckDB's own complaint about bad bytes would explain nothing
+        sources: dict[str, Source] = {}
+        for chosen in self._scopes(scope):
+            _record_served(chosen)
+            with chosen.read() as index:
+                name = GLOBAL if chosen.name == GLOBAL else index.mark("identity")
+                name = name if name and name not in sources else chosen.name
+                sources[name] = Source.of(name, index)
+            if scope == "all":
+                chosen.close()  # there may be more projects than a process may have files open
+        return run([*sources.values()], query)
+
+    def _scopes(self, scope: ScopeName | Literal["all"] | None) -> list[Scope]:
+        return self.store.scopes() if scope == "all" else [self.scope(name) for name in ([scope] if scope else SCOPES)]
+
+    def _outside_the_store(self, html: Location) -> Path:
+        path = Path(html).expanduser()
+        if path.resolve().is_relative_to(self.home.resolve()):
+            raise InvalidInput(f"{path} is in the store, where `purge` must know every file", "Name a file outside it.")
+        return path
+
+
+def _record_served(scope: Scope) -> None:
+    """What hooks have only spooled is not in the log until someone writes."""
+    if is_waiting(scope.folder):
+        with scope.write(SYSTEM):
+            pass
