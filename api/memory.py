@@ -2,11 +2,19 @@
 
 from lorelog.auditing import Auditing
 from lorelog.capture.flushing import Capture
+from lorelog.editing import Editing
+from lorelog.erasing import Erasing
+from lorelog.history.blaming import Blaming
+from lorelog.history.replaying import Replaying
+from lorelog.history.reverting import Reverting
+from lorelog.maintenance import Maintenance
 from lorelog.notes import Notes
 from lorelog.recall import Recall
 from lorelog.searching import Searching
 from lorelog.transfer import Transfer
 
 
-class Memory(Auditing, Capture, Transfer, Notes, Recall, Searching):
+class Memory(
+    Blaming, Replaying, Reverting, Erasing, Maintenance, Editing, Auditing, Capture, Transfer, Notes, Recall, Searching
+):
     """A project's memory and the global one. Get it from `Memory.open`; it is safe across threads and processes."""

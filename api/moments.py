@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from lorelog.engine.ancestry import Past
 from lorelog.engine.errors import NotFound
+from lorelog.engine.log import Log
 from lorelog.projections.index import Index
-from lorelog.projections.indexing import in_memory
 from lorelog.store.world import World
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
@@ -57,10 +57,8 @@ def past_of(index: Index, moment: Moment) -> Past:
     return index.ancestry().past(index.db.execute(sql, (moment.time.timestamp(),)))
 
 
-def index_at(index: Index, moment: Moment, world: World, *, searchable: bool) -> Index:
-    """The scope as it was, replayed into memory."""
-    past = past_of(index, moment)
-    if past == index.everything():
-        return index
-    size = sum(cursor.bytes for cursor in index.cursors().values())
-    return in_memory(index.log, world.tracking("Replaying", index.log.read(upto=past), size), searchable=searchable)
+def replayed(log: Log, past: Past, world: World, *, searchable: bool) -> Index:
+    """A scope as it was, in memory."""
+    from lorelog.projections.indexing import in_memory
+
+    return in_memory(log, world.tracking("Replaying", log.read(upto=past), log.size()), searchable=searchable)

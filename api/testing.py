@@ -2,14 +2,15 @@
 
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from lorelog.engine.errors import NotFound
 from lorelog.memory import Memory
 from lorelog.models import Answer, Model
 from lorelog.store.world import World
@@ -109,10 +110,12 @@ def play(memory: Memory, history: Sequence[Step]) -> None:
     for step in history:
         present = memory.list()
         target = present[step.pick % len(present)].id if present else None
-        calls: dict[str, Callable[[], Any]] = {"undo": memory.undo, "clear": memory.clear}
         if step.call == "remember" or (step.call == "reword" and target):
             memory.remember(step.text, topic=step.topic, replaces=target if step.call == "reword" else None)
         elif step.call == "forget" and target:
             memory.forget(target)
-        elif step.call in calls:
-            calls[step.call]()
+        elif step.call == "clear":
+            memory.clear()
+        elif step.call == "undo":
+            with suppress(NotFound):
+                memory.undo()

@@ -104,8 +104,14 @@ class View(Struct, frozen=True):
         found = {whole: name for name, index in self.indexes.items() for whole in index.event_ids(_digits(id))}
         return _only(found, id, "event", "`lorelog log` shows ids.")
 
+    def has_session(self, name: str) -> bool:
+        """Whether an agent session of just this name has an event."""
+        return any(index.value("SELECT 1 FROM events WHERE session = ?", name) for index in self.indexes.values())
+
     def session(self, name: str) -> str:
         """The whole name of the one agent session that starts so."""
+        if self.has_session(name):
+            return name
         sql = """SELECT session FROM events WHERE session BETWEEN ?1 AND ?1 || x'F48FBFBF'
                  UNION SELECT session FROM versions WHERE substr(session, 1, length(?1)) = ?1"""
         found = {whole for index in self.indexes.values() for (whole,) in index.db.execute(sql, (name,)) if name}
@@ -199,14 +205,16 @@ class Workspace:
             names = SCOPES if scope is None or at is not None else (scope,)
             view = View(self.world.clock(), {name: stack.enter_context(self.scope(name).read()) for name in names})
             if at is not None:
-                from lorelog.moments import index_at
+                from lorelog.moments import past_of, replayed
 
                 moment = self.moment(view, at)
-                kept = {name: index for name, index in view.indexes.items() if scope in (None, name)}
-                view = View(
-                    moment.time,
-                    {name: index_at(index, moment, self.world, searchable=searchable) for name, index in kept.items()},
-                )
+                indexes = {name: index for name, index in view.indexes.items() if scope in (None, name)}
+                pasts = {name: past_of(index, moment) for name, index in indexes.items()}
+                if any(pasts[name] != index.everything() for name, index in indexes.items()):
+                    stack.close()  # a replay takes a while, and writers need not wait for it
+                    for name, past in pasts.items():
+                        indexes[name] = replayed(indexes[name].log, past, self.world, searchable=searchable)
+                view = View(moment.time, indexes)
             yield view
 
     def moment(self, view: View, when: When, *, start: bool = False) -> "Moment":

@@ -1,7 +1,8 @@
 """One event as one line: sealing, hashing, checking and blanking. docs/log-format.md describes the bytes."""
 
 import os
-from collections.abc import Container
+import re
+from collections.abc import Container, Iterator
 from hashlib import sha256
 
 import msgspec
@@ -14,6 +15,7 @@ HASH_KEY = b',"hash":"'
 SEALED_KEY = b'","sealed":['
 END = b"]}\n"
 BLANK = b"null"
+_PART = rb'(?s)\{"salt":"[0-9a-f]+"(?:,"\w+":"(?:[^"\\]++|\\.)*+")*+\}'
 
 _encode = msgspec.json.Encoder().encode
 _decode_event = msgspec.json.Decoder(Event).decode
@@ -105,3 +107,13 @@ def blank(line: bytes, erased: Container[str]) -> bytes:
     parts = event.sealed or []
     kept = [BLANK if seal in erased else part for (seal, _, _), part in zip(seals(event), parts, strict=True)]
     return line[: -len(b",".join(parts) + END)] + b",".join(kept) + END
+
+
+def salvage(damaged: bytes) -> Iterator[bytes]:
+    """The events whose hashed halves are intact in these bytes, each as a line, with any damaged part blank."""
+    for piece in re.split(rb'(?=\{"v":\d+,"chain":")', damaged):  # a damaged line break joins two events
+        hashed, _, rest = piece.partition(HASH_KEY)
+        if sha256(hashed).hexdigest().encode() == rest[:64]:
+            found = {sha256(part).hexdigest(): part for part in re.findall(_PART, rest)}
+            parts = [found.get(seal, BLANK) for seal, _, _ in seals(_decode_event(hashed + b"}"))]
+            yield b"".join((hashed, HASH_KEY, rest[:64], SEALED_KEY, b",".join(parts), END))

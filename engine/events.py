@@ -71,8 +71,9 @@ class Facts(Struct, frozen=True, omit_defaults=True, gc=False):
     base: tuple[str, ...] = ()  # edited: the position that the file named
     amends: tuple[str, ...] = ()  # edited: the earlier saves of the same editor buffer
     items: tuple[str, ...] = ()  # purged: the items erased
+    spared: tuple[str, ...] = ()  # purged: items drawn from those, which did not hold the text and stay
     seals: tuple[str, ...] = ()  # purged: the parts blanked
-    lost: tuple[str, ...] = ()  # repaired: events known to be missing
+    lost: tuple[str, ...] = ()  # repaired: the events known to be missing, and the seals of damaged parts
     writer: str | None = None  # flushed, dreamed: agent, model, extractor or rules
     outcome: str | None = None  # flushed, dreamed: done, empty, refused or failed
     prompt: str | None = None  # the version of the prompt that a model was given

@@ -17,6 +17,7 @@ from lorelog.engine.events import Event
 
 SEGMENT_BYTES = 8 * 1024 * 1024
 _MORE = b',"more":true,"prev":'  # text cannot imitate this, since its quotes are escaped
+GAP = "gap"  # a file in a strand whose next event was lost, so that it may end within an operation
 REPAIR = "Run `lorelog verify` for the details, then `lorelog verify --repair`."
 
 
@@ -68,6 +69,9 @@ class Log:
     def path(self, strand: str, segment: int) -> str:
         return f"{self.folder}{os.sep}{strand}{os.sep}{segment:06}.jsonl"
 
+    def paths(self) -> list[Path]:
+        return [Path(self.path(strand, segment)) for strand in self.strands() for segment in self.segments(strand)]
+
     def ends(self) -> dict[str, tuple[int, int]]:
         """The last segment of each strand and its size. Equal to a reader's cursors when it has read everything."""
         ends = {}
@@ -75,6 +79,10 @@ class Log:
             last = self.segments(strand)[-1]
             ends[strand] = last, os.stat(self.path(strand, last)).st_size
         return ends
+
+    def size(self) -> int:
+        """About how many bytes it has."""
+        return sum(Cursor(*end).bytes for end in self.ends().values())
 
     def lines(self, strand: str, after: Cursor = START) -> Iterator[tuple[int, int, bytes]]:
         """Segment, offset and bytes of each line after a cursor, unchecked."""
@@ -177,7 +185,7 @@ class Log:
 
     def unfinished(self, strand: str) -> Cursor | None:
         """Where the remains of an interrupted write begin, if the strand ends in any."""
-        start = None
+        start, ends_at_gap = None, os.path.exists(self.folder / strand / GAP)
         for segment in reversed(self.segments(strand)):
             with open(self.path(strand, segment), "rb") as file:
                 data = file.read()
@@ -187,7 +195,7 @@ class Log:
             while end:
                 begin = data.rfind(b"\n", 0, end - 1) + 1
                 line = data[begin:end]
-                if line.endswith(b"\n") and b"\0" not in line and _MORE not in line:
+                if line.endswith(b"\n") and b"\0" not in line and (ends_at_gap or _MORE not in line):
                     return start
                 start, end = Cursor(segment, begin), begin
         return start

@@ -1,13 +1,15 @@
 """Reading the index: current items, their earlier versions, and where events lie in the log."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 from lorelog.engine.ancestry import Ancestry, Past, Spot, within
+from lorelog.engine.differences import Version
 from lorelog.engine.events import REVIEW, Event
 from lorelog.engine.items import Item, is_journal
 from lorelog.engine.log import Cursor, Log
@@ -16,20 +18,9 @@ from lorelog.projections.schema import IN_PAGE_ORDER, ITEM_COLUMNS, to_item, to_
 POSITION_DIGITS = 16
 _IN_ORDER = "clock, chain, id"
 _NEWEST_FIRST = "clock DESC, chain DESC, id DESC"
-
-
-class Version(msgspec.Struct, frozen=True):
-    """One change to an item. `item` is None after a drop, for which `why` is set, and after a purge."""
-
-    id: str
-    event: str
-    spot: Spot
-    page: str
-    item: Item | None
-    why: str | None
-    base: str | None
-    superseded_by: str | None
-    outdates: tuple[str, ...]
+_HOLDING = """n IN (WITH found AS MATERIALIZED (SELECT item, event FROM versions WHERE holds(text))
+    SELECT event FROM found
+    UNION SELECT event FROM versions WHERE why IS NOT NULL AND item IN (SELECT item FROM found))"""
 
 
 class Index:
@@ -78,14 +69,39 @@ class Index:
         """Every change to an item, oldest first. The last one decides its state."""
         return list(self._versions("item = ?", id))
 
+    def version(self, id: str, event: str) -> Item | None:
+        """An item as that event left it."""
+        sql = f"SELECT {ITEM_COLUMNS} FROM versions WHERE item = ? AND version = ? AND text IS NOT NULL"
+        return next(map(to_item, self.db.execute(sql, (id, event))), None)
+
+    def stories(self, ids: Iterable[str]) -> Iterator[list[Version]]:
+        """`versions` for each of many items."""
+        todo = iter(ids)
+        while some := list(islice(todo, 5000)):
+            stories: dict[str, list[Version]] = {id: [] for id in some}
+            for version in self._versions(
+                "item IN (SELECT value FROM json_each(?))", msgspec.json.encode(some).decode()
+            ):
+                stories[version.id].append(version)
+            yield from filter(None, stories.values())
+
+    def changed_between(self, one: Past, other: Past) -> set[str]:
+        """The items that were changed by an event which lies in only one of two pasts."""
+        sql = """SELECT item FROM versions
+                 WHERE event IN (SELECT n FROM events WHERE strand = ? AND seq > ? AND seq <= ?)"""
+        spans = [(strand, *sorted((one.get(strand, 0), other.get(strand, 0)))) for strand in one | other]
+        return {id for span in spans if span[1] != span[2] for (id,) in self.db.execute(sql, span)}
+
     def _versions(self, where: str, *parameters: object) -> Iterator[Version]:
-        sql = f"""SELECT v.*, strand, seq FROM (SELECT {ITEM_COLUMNS}, why, event, n FROM versions WHERE {where}) AS v
+        sql = f"""SELECT v.*, strand, seq, type, time
+                  FROM (SELECT {ITEM_COLUMNS}, why, event, n FROM versions WHERE {where}) AS v
                   CROSS JOIN events ON events.n = event ORDER BY {_IN_ORDER}, v.n"""
-        for *row, why, _, _, strand, seq in self.db.execute(sql, parameters):
+        for *row, why, _, _, strand, seq, type, time in self.db.execute(sql, parameters):
             item, rest = None if row[1] is None else to_item(row), to_rest(row[11])
             yield Version(
-                row[0], row[10], (strand, seq), row[3], item, why, rest.base, rest.superseded_by, rest.outdates
-            )
+                row[0], row[10], (strand, seq), row[3], item, why, rest.base, rest.superseded_by, rest.outdates,
+                type, time,
+            )  # fmt: skip
 
     def events(
         self,
@@ -96,14 +112,20 @@ class Index:
         group: str | None = None,
         since: datetime | None = None,
         changing: bool = False,
+        holding: Callable[[str | None], bool] | None = None,
     ) -> Iterator[Event]:
-        """Events, newest first, each read from the log only when it is reached. `changing` ones have changes."""
+        """Events, newest first, each read from the log only when it is reached.
+
+        `changing` ones have changes. `holding` tests the text of the items that they put or dropped.
+        """
         tests = {
             "type = ?": type, "actor = ?": actor, "session = ?": session, "grouped = ?": group,
             "time >= ?": since and since.timestamp(), "changes > ?": 0 if changing else None,
         }  # fmt: skip
         given = {test: value for test, value in tests.items() if value is not None}
-        return self.events_where(" AND ".join(given) or "1", *given.values())
+        if holding:
+            self.db.create_function("holds", 1, holding)
+        return self.events_where(" AND ".join([*given, _HOLDING if holding else "1"]), *given.values())
 
     def events_where(self, where: str, *parameters: object) -> Iterator[Event]:
         sql = f"SELECT strand, segment, offset FROM events WHERE {where} ORDER BY {_NEWEST_FIRST}"
@@ -161,7 +183,7 @@ class Index:
         past = self.ancestry().past(filter(None, spots))
         last = {version.id: version for version in self._versions("page = ?", page) if within(version.spot, past)}
         items = sorted((version.item for version in last.values() if version.item), key=lambda item: item.order)
-        return items, any(not version.item and not version.why for version in last.values())
+        return items, any(version.purged for version in last.values())
 
     def mark(self, name: str) -> Any:
         """A value kept beside the tables: `identity`, or work still to do (`purging`, `merging`)."""

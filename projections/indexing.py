@@ -66,19 +66,22 @@ def _add_events(index: Index, batch: list[Entry]) -> int:
     begun = set(index.cursors())
     rows: list[tuple[Any, ...]] = []
     touches: list[tuple[Any, ...]] = []
-    crossings = []
+    crossings, openers = [], []
     for n, entry in enumerate(batch, first):
         event, strand = entry.event, entry.strand
         facts = event.facts
         rows.append((
             n, event.hash, event.clock, event.chain, event.at.timestamp(), event.type, event.actor.kind,
-            event.actor.session, facts.group, len(event.changes), strand, event.seq, entry.segment, entry.offset,
+            event.actor.session, facts.group, len(event.changes), bool(event.detail), strand, event.seq,
+            entry.segment, entry.offset,
         ))  # fmt: skip
         for page in {change.page for change in event.changes}:
             position = " ".join(facts.restores[page]) if page in facts.restores else event.hash[:POSITION_DIGITS]
             touches.append((page, strand, event.seq, position))
         if parents := event.seen if strand in begun else event.parents:
             crossings += [(strand, event.seq, parent) for parent in parents]
+        if strand not in begun and event.prev:
+            openers.append(entry)
         begun.add(strand)
         if facts.served:
             db.executemany("REPLACE INTO served VALUES (?, ?)", [(item, n) for item in facts.served])
@@ -86,13 +89,23 @@ def _add_events(index: Index, batch: list[Entry]) -> int:
             index.set_mark("purging", True)
         if event.detail and event.detail.identity:
             index.set_mark("identity", event.detail.identity)
-    db.executemany(f"INSERT INTO events VALUES ({', '.join('?' * 14)})", rows)
+    db.executemany(f"INSERT INTO events VALUES ({', '.join('?' * 15)})", rows)
     db.executemany("REPLACE INTO touches VALUES (?, ?, ?, ?)", touches)
     links = [(strand, seq, *spot) for strand, seq, parent in crossings if (spot := index.spot(parent))]
+    links += _across_gaps(index, openers)
     db.executemany("INSERT INTO links VALUES (?, ?, ?, ?)", links)
     last = {entry.strand: entry for entry in batch}
     db.executemany("REPLACE INTO strands VALUES (?, ?)", [(name, _encode(end.cursor)) for name, end in last.items()])
     return first
+
+
+def _across_gaps(index: Index, openers: list[Entry]) -> Iterator[tuple[str, int, str, int]]:
+    """Links for strands that begin after a lost event, which knew of all that came before it in its chain."""
+    sql = "SELECT strand, seq FROM events WHERE chain = ? AND seq < ? ORDER BY seq DESC, id LIMIT 1"
+    for entry in openers:
+        if not index.spot(entry.event.prev or ""):
+            for strand, seq in index.db.execute(sql, (entry.event.chain, entry.event.seq)):
+                yield entry.strand, entry.event.seq, strand, seq
 
 
 def _add_versions(index: Index, batch: list[Entry], first_event: int, searchable: bool) -> None:

@@ -9,12 +9,12 @@ import msgspec
 from lorelog.engine.events import Change, Event
 from lorelog.engine.items import Item
 
-VERSION = 1  # raise it with any change here, and indexes rebuild by themselves
+VERSION = 2  # raise it with any change here, and indexes rebuild by themselves
 
 TABLES = """
 CREATE TABLE events(  -- where each event lies in the log, and what `log` filters by
     n INTEGER PRIMARY KEY, id TEXT, clock INTEGER, chain TEXT, time REAL, type TEXT,
-    actor TEXT, session TEXT, grouped TEXT, changes INTEGER,
+    actor TEXT, session TEXT, grouped TEXT, changes INTEGER, detailed INTEGER,
     strand TEXT, seq INTEGER, segment INTEGER, offset INTEGER);
 CREATE TABLE versions(  -- every change ever made; `text` is NULL for a drop
     n INTEGER PRIMARY KEY, event INTEGER, item TEXT,

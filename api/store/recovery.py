@@ -1,14 +1,17 @@
 """After a crash or an accident: setting torn bytes aside, and noticing that the log has lost its end."""
 
 import os
+import sqlite3
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from lorelog.engine import codec, disk
 from lorelog.engine.errors import DamagedLog
 from lorelog.engine.events import Actor, Facts
 from lorelog.engine.log import REPAIR, Cursor, Log
-from lorelog.projections import files
+from lorelog.projections import files, rendering
+from lorelog.store.database import transaction
 
 if TYPE_CHECKING:
     from lorelog.store.scope import Scope
@@ -78,9 +81,9 @@ def _lacks_only_its_newline(log: Log, strand: str) -> bool:
     return True
 
 
-def set_aside(scope: "Scope", lines: Iterable[bytes]) -> int:
+def set_aside(scope: "Scope", lines: Iterable[bytes], suffix: str = ".jsonl") -> int:
     """Keep bytes that cannot stay in the log, for a person to look at. Returns how many."""
-    path = scope.folder / SET_ASIDE / f"{scope.world.clock():%Y%m%d-%H%M%S}-{os.urandom(4).hex()}.jsonl"
+    path = scope.folder / SET_ASIDE / f"{scope.world.clock():%Y%m%d-%H%M%S}-{os.urandom(4).hex()}{suffix}"
     disk.write_atomically(path, lines)
     if not (size := path.stat().st_size):
         path.unlink()
@@ -88,15 +91,36 @@ def set_aside(scope: "Scope", lines: Iterable[bytes]) -> int:
 
 
 def start_over(scope: "Scope", actor: Actor, lost: Iterable[str]) -> "Writer":
-    """Index what is left of the log, and record which events are lost."""
+    """Index what is left of the log, and record what is lost."""
+    from lorelog.store.writer import leave_chain
+
+    leave_chain(scope)  # another machine may hold the lost events, and their places in the chain
+    writer = reindex(scope, actor, after_loss=True)
+    writer.append("repaired", facts=Facts(lost=tuple(sorted(lost))), actor=Actor("system", actor.via))
+    return writer
+
+
+def reindex(scope: "Scope", actor: Actor, *, after_loss: bool = False) -> "Writer":
+    """Make the index anew. A file that is as we wrote it is no hand edit, even if the log now says otherwise.
+
+    `after_loss`, such a file may be the last copy of a note, and is set aside before it is written over.
+    """
     from lorelog.store.upkeep import catch_up
 
-    if old := scope.database.open():
-        # Files that only show the lost events must not pass for hand edits that bring them back.
-        for page, stamp in old.db.execute("SELECT page, stamp FROM pages WHERE stamp IS NOT NULL").fetchall():
-            if files.stamp(path := scope.folder / files.file_name(page)) == stamp:
-                path.unlink()
+    stamps: dict[str, int] = {}
+    with suppress(sqlite3.DatabaseError):
+        if old := scope.database.open():
+            stamps = dict(old.db.execute("SELECT page, stamp FROM pages WHERE stamp IS NOT NULL"))
+            if not after_loss and (lost := recover(scope, old.cursors())):  # before the sign of a cut tail is gone
+                return start_over(scope, actor, lost)
     scope.database.discard()
-    writer, _ = catch_up(scope, actor)
-    writer.append("repaired", facts=Facts(lost=tuple(lost)), actor=Actor("system", actor.via))
+    writer = catch_up(scope, actor)
+    with transaction(index := writer.index):
+        for page, stamp in files.touched(scope.folder, index).items():
+            if stamp is not None and stamps.get(page, stamp if after_loss else None) == stamp:
+                with open(path := scope.folder / files.file_name(page), "rb") as file:
+                    right = rendering.shows(index, page, file)
+                if after_loss and not right:
+                    set_aside(scope, [path.read_bytes()], f"-{path.name}")
+                index.db.execute("REPLACE INTO pages VALUES (?, ?, ?)", (page, stamp, None if right else b"null"))
     return writer

@@ -27,6 +27,10 @@ def note_served(scope: "Scope", actor: Actor, items: Iterable[str]) -> None:
         os.rename(path + disk.TEMPORARY, path)
 
 
+def is_waiting(folder: Path) -> bool:
+    return any(not name.endswith(disk.TEMPORARY) for name in disk.names_in(folder / SPOOL))
+
+
 def spooled(folder: Path) -> Iterator[tuple[Actor, Facts]]:
     """Each note, oldest first. It is removed once the caller asks for the next."""
     for name in disk.names_in(folder / SPOOL):

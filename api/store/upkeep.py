@@ -8,7 +8,6 @@ from lorelog.diagnostics import diagnose
 from lorelog.engine import disk
 from lorelog.engine.errors import Busy, InvalidInput
 from lorelog.engine.events import NOTES, Actor
-from lorelog.engine.log import Cursor
 from lorelog.projections import files, rendering
 from lorelog.projections.index import Index
 from lorelog.projections.indexing import take_in
@@ -29,38 +28,38 @@ def settle(scope: "Scope", actor: Actor, *, restore: bool = False) -> Writer:
         for name in disk.names_in(folder):
             if name.endswith(disk.TEMPORARY):
                 (folder / name).unlink()
-    writer, anew = catch_up(scope, actor)
+    writer = catch_up(scope, actor)
     if writer.index.mark("merging"):
         from lorelog.store.merging import merge
 
         merge(writer)
         writer.index.set_mark("merging", None)
     unreadable = _take_in_edits(writer, restore)
-    return finish(scope, writer, anew=anew, unreadable=unreadable)
+    return finish(scope, writer, unreadable=unreadable)
 
 
-def catch_up(scope: "Scope", actor: Actor) -> tuple[Writer, bool]:
-    """Bring the index level with the log. Also says whether it had to be made anew."""
+def catch_up(scope: "Scope", actor: Actor) -> Writer:
+    """Bring the index level with the log."""
     index = scope.database.open()
     cursors = index.cursors() if index else {}
     ends = scope.log.ends()
     if index and ends == {strand: (cursor.segment, cursor.offset) for strand, cursor in cursors.items()}:
-        return Writer(scope, index, actor), False
-    backlog = sum(Cursor(*end).bytes for end in ends.values()) - sum(cursor.bytes for cursor in cursors.values())
+        return Writer(scope, index, actor)
+    backlog = scope.log.size() - sum(cursor.bytes for cursor in cursors.values())
     if scope.world.hurried and backlog > HURRIED_BYTES:
         raise Busy(f"The index of {scope.name} is far behind its log", "Any lorelog command brings it up to date.")
 
     from lorelog.store.recovery import recover, start_over
 
     if lost := recover(scope, cursors):
-        return start_over(scope, actor, lost), True
+        return start_over(scope, actor, lost)
     anew = index is None
     index = index or scope.database.create()
     with transaction(index):
         take_in(index, scope.world.tracking("Indexing", scope.log.read(cursors), backlog))
         index.db.execute(f"PRAGMA user_version = {VERSION}")
     diagnose("caught up", scope=scope.name, bytes=backlog, anew=anew)
-    return Writer(scope, index, actor), anew
+    return Writer(scope, index, actor)
 
 
 def record_served(writer: Writer) -> None:
@@ -70,7 +69,7 @@ def record_served(writer: Writer) -> None:
             writer.append("recalled", facts=facts, actor=actor)
 
 
-def finish(scope: "Scope", writer: Writer, *, anew: bool = False, unreadable: frozenset[str] = frozenset()) -> Writer:
+def finish(scope: "Scope", writer: Writer, *, unreadable: frozenset[str] = frozenset()) -> Writer:
     """Write the files that are stale, then carry out any purge that the log calls for."""
     try:
         for _ in range(_SAVES_IN_A_ROW):
@@ -80,12 +79,13 @@ def finish(scope: "Scope", writer: Writer, *, anew: bool = False, unreadable: fr
     except (OSError, sqlite3.OperationalError) as error:  # the log has it all, so the operation stands
         if isinstance(error, sqlite3.Error) and is_broken(error):
             scope.database.discard()
-            return catch_up(scope, writer.actor)[0]
+            return catch_up(scope, writer.actor)
         scope.world.notify(f"The files of {scope.name} are behind its log ({error}). The next command tries again.")
+        return writer
     if writer.index.mark("purging"):
         from lorelog.store.erasure import erase
 
-        if erase(scope, writer.index, anew=anew):
+        if erase(scope, writer.index):
             return settle(scope, writer.actor)
     return writer
 
@@ -162,4 +162,8 @@ def _take_in_file(writer: Writer, page: str) -> tuple[int | None, bytes | None]:
             intake.edited(writer, page, file)
     except FileNotFoundError:  # an editor is between removing the file and renaming its new one
         return None, b"null"
+    except (PermissionError, IsADirectoryError) as error:
+        if error.filename != str(path):
+            raise
+        raise InvalidInput(f"Cannot read {path}: {error.strerror}", "It is left as it is until it can be.") from None
     return stamp, b"null"

@@ -12,8 +12,7 @@ PROGRESS_BYTES = 2 * 1024 * 1024
 
 
 def _now() -> datetime:
-    now = datetime.now().astimezone()
-    return now.replace(microsecond=now.microsecond // 1000 * 1000)
+    return datetime.now().astimezone()
 
 
 def _warn(message: str) -> None:

@@ -1,0 +1,47 @@
+"""What a purge takes with it: an item's versions, what was drawn from it, and model output that may repeat it."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from lorelog.engine.events import Event
+
+
+class Doom(Struct):
+    """`spared` items were drawn from doomed ones, but are known not to hold what had to go."""
+
+    items: set[str] = set()
+    spared: set[str] = set()
+
+    @classmethod
+    def of(cls, purges: Iterable[Event]) -> "Doom":
+        """What these `purged` events mean for events that arrive later."""
+        doom = cls()
+        for event in purges:
+            doom.items.update(event.facts.items)
+            doom.spared.update(event.facts.spared)
+        return doom
+
+    def seals(self, event: Event) -> list[str]:
+        """The parts of an event that must go and are not blank yet. Give events in order: derivatives join `items`."""
+        doomed, found = self.items, []
+        for change in event.changes:
+            if change.item not in self.spared and not doomed.isdisjoint(change.sources + change.replaces):
+                doomed.add(change.item)
+            if change.item in doomed and change.seal and change.content:
+                found.append(change.seal)
+        detail = event.detail
+        if event.seal and detail and (detail.text or detail.reason):
+            shown = (*event.facts.inputs, *event.facts.repeats, *(change.item for change in event.changes))
+            if not doomed.isdisjoint(shown):
+                found.append(event.seal)
+        return found
+
+
+def accounted(events: Iterable[Event]) -> set[str]:
+    """The seals whose parts may be blank: purged, or found damaged by a repair."""
+    seals: set[str] = set()
+    for event in events:
+        if event.type in ("purged", "repaired"):
+            seals.update(event.facts.seals, event.facts.lost)
+    return seals
