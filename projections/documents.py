@@ -1,4 +1,4 @@
-"""A Markdown file as records: notes, or a day's journal if its name holds a date."""
+"""A Markdown file as records: notes, or a day's journal if its name or title is dated."""
 
 import os
 import re
@@ -17,6 +17,17 @@ from lorelog.projections.outline import Section, own_sections, sections, split_t
 from lorelog.projections.parsing import Block, blocks, own_pages
 
 MAX_BYTES = 64 * 1024**2
+SUFFIXES = (".md", ".markdown")
+
+
+def markdown_in(folder: Path) -> list[Path]:
+    """The Markdown files in a folder and below it, without what is hidden or installed."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
+        paths = (Path(parent, name) for name in sorted(names) if name.lower().endswith(SUFFIXES) and name[0] != ".")
+        found += [path for path in paths if path.is_file()]
+    return found
 
 
 def read_text(file: BinaryIO, limit: int = MAX_BYTES) -> str:
@@ -38,20 +49,21 @@ def load(path: Path) -> tuple[str, datetime]:
 def read_document(path: Path) -> list[Record]:
     """The records of anyone's Markdown file, of one of ours, or of an export with several of ours in a row."""
     text, saved = load(path)
-    foreign, *pages = own_pages(text)
-    day, parsed = day_in(path.name), blocks(foreign)
-    fields = front_matter(parsed)
-    dates = filter(None, (stated_time(fields.get(key)) for key in ("date", "created_at", "created")))
+    if pages := own_pages(text):
+        found: list[Record] = []
+        for page in pages:
+            title = re.search(r"^# (.*)", page, re.MULTILINE)
+            day = title[1] if title and is_day(title[1]) else None
+            found += records(own_sections(page, day or NOTES), path, day, saved)
+        return found
+    parsed = blocks(text)
+    titles = [block.text for block in parsed if block.level == 1]
+    day = day_in(path.name) or (titles[0] if len(titles) == 1 and is_day(titles[0]) else None)
     outline = sections([block for block in parsed if not (block.level and block.text == day)])
     for section in outline if day else ():
         section.minute, topic = split_time(section.topic or "")
         section.topic = topic.strip(" /") or None
-    found = list(records(outline, path, day, next(dates, saved)))
-    for page in pages:
-        title = re.search(r"^# (\S+)$", page, re.MULTILINE)
-        day = (title and day_in(title[1])) or (day if len(pages) == 1 else None)
-        found += records(own_sections(page, day or NOTES), path, day, saved)
-    return found
+    return list(records(outline, path, day, written(front_matter(parsed)) or saved))
 
 
 def records(outline: Iterable[Section], path: Path, day: str | None, at: datetime | None) -> Iterator[Record]:
@@ -85,6 +97,12 @@ def front_matter(parsed: list[Block]) -> dict[str, str]:
     """The one-line values of a file's front matter."""
     text = parsed[0].text if parsed and parsed[0].front_matter else ""
     return {key: value for key, _, value in re.findall(r"""(?m)^[ \t]*(\w+):[ \t]+(["']?)(.*?)\2[ \t]*$""", text)}
+
+
+def written(fields: dict[str, str]) -> datetime | None:
+    """When front matter says that its file was written."""
+    times = (stated_time(fields.get(key)) for key in ("date", "created_at", "created", "modified"))
+    return next(filter(None, times), None)
 
 
 def stated_time(value: str | None) -> datetime | None:

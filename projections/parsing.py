@@ -34,8 +34,10 @@ def read_header(text: str) -> tuple[str, ...] | None:
 
 
 def own_pages(text: str) -> list[str]:
-    """The parts of a text that each begin with our header, as in a Markdown export, after what precedes them."""
-    starts = [0, *(found.start() for found in _HEADER.finditer(text)), len(text)]
+    """The renderings that a text is made of, as a Markdown export is. Empty if it does not begin with one."""
+    if not _HEADER.match(text):
+        return []
+    starts = [*(found.start() for found in _HEADER.finditer(text)), len(text)]
     return [text[start:end] for start, end in pairwise(starts)]
 
 

@@ -35,17 +35,21 @@ def read_lines(path: Path) -> Iterator[Record]:
         raise InvalidInput(f"{path} is over the limit of 4 GiB", "Split it into smaller files.")
     with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
-            try:
-                if len(line) == MAX_LINE_CHARACTERS:
-                    raise InvalidInput("It is over the limit of 1 MiB", _SHAPE)
-                if not line.isspace():
-                    yield _record(_decode(line))
-            except UnicodeError:
-                raise InvalidInput(f"{path} line {number} is not UTF-8 text", "Save the file as UTF-8.") from None
-            except (ValueError, RecursionError) as error:
-                raise InvalidInput(f"{path} line {number}: {error}", _SHAPE) from None
-            except InvalidInput as error:
-                raise InvalidInput(f"{path} line {number}: {error.problem}", error.hint) from None
+            if len(line) == MAX_LINE_CHARACTERS:
+                raise InvalidInput(f"{path} line {number} is over the limit of 1 MiB", _SHAPE)
+            if not line.isspace():
+                yield read_record(line, path, "line", number)
+
+
+def read_record(json: str | bytes, path: Path, unit: str, number: int) -> Record:
+    try:
+        return _record(_decode(json))
+    except UnicodeError:
+        raise InvalidInput(f"{path} {unit} {number} is not UTF-8 text", "Save the file as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise InvalidInput(f"{path} {unit} {number}: {error}", _SHAPE) from None
+    except InvalidInput as error:
+        raise InvalidInput(f"{path} {unit} {number}: {error.problem}", error.hint) from None
 
 
 def _record(line: _Line) -> Record:
