@@ -56,7 +56,8 @@ class Maintenance(Workspace):
                 f"{expect!r} is too short to prove anything", "Give at least 8 digits of the event's id."
             )
         done, met = Verified(), expect is None
-        for held in filter(Scope.exists, [self.scope(scope)] if scope else self.store.scopes()):
+        only = self.scope(scope) if scope else None
+        for held in (held for held in self.store.scopes(or_remains=True) if only in (None, held)):
             with held.lock():
                 found = verification.check_log(held)
                 problems = found.problems

@@ -11,10 +11,23 @@ from lorelog.maintenance import Maintenance
 from lorelog.notes import Notes
 from lorelog.recall import Recall
 from lorelog.searching import Searching
+from lorelog.status import Status
 from lorelog.transfer import Transfer
 
 
 class Memory(
-    Blaming, Replaying, Reverting, Erasing, Maintenance, Editing, Auditing, Capture, Transfer, Notes, Recall, Searching
+    Blaming,
+    Replaying,
+    Reverting,
+    Erasing,
+    Maintenance,
+    Editing,
+    Auditing,
+    Capture,
+    Transfer,
+    Notes,
+    Recall,
+    Status,
+    Searching,
 ):
     """A project's memory and the global one. Get it from `Memory.open`; it is safe across threads and processes."""

@@ -26,7 +26,7 @@ PANELS = {
     },
     "Audit": {"audit": "audit", "sql": "audit", "verify": "upkeep", "rebuild": "upkeep", "purge": "upkeep"},
     "Set-up": {
-        "demo": "demo", "install": "setup", "uninstall": "setup", "inspect": "setup", "session": "setup",
+        "demo": "demo", "install": "install", "uninstall": "install", "inspect": "setup", "session": "setup",
         "projects": "upkeep", "link": "sync", "sync": "sync", "watch": "files", "hook": "setup", "mcp": "setup",
     },
 }  # fmt: skip

@@ -34,6 +34,7 @@ class Content(Struct, omit_defaults=True, gc=False):
     session: str | None = None
     reason: str | None = None
     identity: str | None = None  # of a project, in the detail of its first event and of a link
+    former: str | None = None  # of a link: the identity whose memory has joined that one
 
 
 class Change(Struct, omit_defaults=True, gc=False):

@@ -9,15 +9,16 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, json
 
 from lorelog.engine import disk
 from lorelog.engine.errors import DamagedLog
 from lorelog.engine.events import Event
 
 SEGMENT_BYTES = 8 * 1024 * 1024
-_MORE = b',"more":true,"prev":'  # text cannot imitate this, since its quotes are escaped
+MORE = b',"more":true,"prev":'  # text cannot imitate this, since its quotes are escaped
 GAP = "gap"  # a file in a strand whose next event was lost, so that it may end within an operation
+_UNDO = ".undo"  # while it exists, the strands that it names count only up to its cursors
 REPAIR = "Run `lorelog verify` for the details, then `lorelog verify --repair`."
 
 
@@ -162,7 +163,7 @@ class Log:
         line: bytes | None = first
         with disk.open_private(self.path(strand, segment), "a") as file:
             while line and size < SEGMENT_BYTES:
-                more = _MORE in line
+                more = MORE in line
                 if within_operation and not more:  # its last line makes it count, and must reach the disk last
                     disk.flush(file)
                 size += file.write(line)
@@ -171,6 +172,36 @@ class Log:
         if new:
             disk.sync_folder(self.folder / strand)
         return line, size
+
+    def extend(self, runs: Mapping[str, tuple[Iterable[bytes], Cursor]]) -> None:
+        """`append` to several strands, all or none, so that no event is ever there without those it knew of."""
+        self._note_ends({strand: end for strand, (_, end) in runs.items()})
+        try:
+            for strand, (lines, end) in runs.items():
+                self.append(strand, lines, end)
+        except BaseException:
+            self.roll_back()
+            raise
+        self._forget_ends()
+
+    def empty(self) -> None:
+        """Remove every event, all or none, once another log holds them."""
+        self._note_ends(dict.fromkeys(self.strands(), START))
+        self.roll_back()
+
+    def roll_back(self) -> None:
+        """Finish with an `extend` or `empty` that was interrupted. The first thing to do on taking the lock."""
+        if os.path.exists(path := f"{self.folder}/{_UNDO}"):
+            for strand, end in json.decode(Path(path).read_bytes(), type=dict[str, Cursor]).items():
+                self.cut(strand, end)
+            self._forget_ends()
+
+    def _note_ends(self, ends: Mapping[str, Cursor]) -> None:
+        disk.write_atomically(self.folder / _UNDO, [json.encode(ends)])
+
+    def _forget_ends(self) -> None:
+        os.unlink(self.folder / _UNDO)
+        disk.sync_folder(self.folder)
 
     def cut(self, strand: str, end: Cursor) -> None:
         """Remove all after `end`: only ever lines that were not acknowledged, or that were set aside first."""
@@ -195,7 +226,7 @@ class Log:
             while end:
                 begin = data.rfind(b"\n", 0, end - 1) + 1
                 line = data[begin:end]
-                if line.endswith(b"\n") and b"\0" not in line and (ends_at_gap or _MORE not in line):
+                if line.endswith(b"\n") and b"\0" not in line and (ends_at_gap or MORE not in line):
                     return start
                 start, end = Cursor(segment, begin), begin
         return start

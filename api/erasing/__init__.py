@@ -43,14 +43,14 @@ class Erasing(Workspace):
         sought = Sought(frozenset(named), phrases, frozenset(texts - quotes))
         left: list[str] = []
         # The named items go last, so that after a crash the same command still knows their text.
-        for scope in sorted(self.store.scopes(), key=lambda scope: scope in named.values()):
+        for scope in sorted(self.store.scopes(or_remains=True), key=lambda scope: scope in named.values()):
             try:
                 self._purge(scope, sought, done, dry_run)
                 left += [] if dry_run else leftovers(scope, holds)
             except (DamagedLog, NewerFormat, OSError) as error:  # one scope's trouble must not shield the others
                 left.append(f"{scope.folder} ({getattr(error, 'problem', error)})")
         if not dry_run:
-            folders = {scope.folder for scope in self.store.scopes()}
+            folders = {scope.folder for scope in self.store.scopes(or_remains=True)}
             others = (path for path in self.home.rglob("*") if folders.isdisjoint(path.parents))
             _require_none([*left, *(str(path) for path in sorted(others) if file_holds(path, holds))])
         return done

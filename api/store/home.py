@@ -43,11 +43,11 @@ class Home:
     def project(self, identity: str) -> Scope:
         return self.scope(folder_name(identity), identity)
 
-    def scopes(self) -> list[Scope]:
-        """Every scope that exists, the global one last: the order in which to lock them."""
+    def scopes(self, *, or_remains: bool = False) -> list[Scope]:
+        """Every scope that has a log, or the remains of one. The global is last: the order in which to lock them."""
         names = [name for name in disk.names_in(self.folder / PROJECTS) if (self.folder / PROJECTS / name).is_dir()]
         found = {scope.folder: scope for scope in map(self.scope, [*names, GLOBAL])}
-        return [scope for scope in found.values() if scope.exists()]
+        return [s for s in found.values() if s.exists() or (or_remains and os.path.exists(s.database.path))]
 
     def close(self) -> None:
         for scope in list(self._scopes.values()):
