@@ -36,6 +36,8 @@ def arranged(
     members = [[(block.text, next(origins)) for block in section.blocks] for section in sections]
     names = {section.name for section in sections}
     homes = [_home(section, among, openers, names) for section, among in zip(sections, members, strict=True)]
+    if base and page != NOTES:
+        now = now.astimezone(base[-1].at.tzinfo)  # a time that is typed reads like those around it
     ranks = _topic_ranks(sections, homes) if page == NOTES else _entry_times(sections, homes, page, now)
     for section, among, home, rank in zip(sections, members, homes, ranks, strict=True):
         at = now if page == NOTES else datetime.fromtimestamp(rank, home.at.tzinfo if home else now.tzinfo)

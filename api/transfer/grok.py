@@ -85,7 +85,7 @@ def _log(path: Path) -> list[Record]:
             at := documents.stated_time(f"{dated[1]}Z")
         ):
             flushes[-1] = at, flushes[-1][1]
-        else:
+        elif block.text != "Session Summary" and not block.text.startswith("**Messages:** "):
             flushes[-1][1].append(block)
     session = check_label(path.stem.rpartition("-")[2])
     return [

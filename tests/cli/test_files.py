@@ -1,0 +1,79 @@
+import json
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+
+from lorelog import InvalidInput, NotFound
+
+
+def appender(data):
+    return shlex.join([sys.executable, "-Sc", f"import sys; open(sys.argv[1], 'ab').write({data!r})"])
+
+
+def test_edit_opens_the_file_of_a_new_project_and_shows_what_changed(cli, memory):
+    assert "added: Typed" in cli("edit", env={"EDITOR": appender(b"- Typed\n")}).stdout
+    memory.edit("yesterday", editor=appender(b"Went well\n"))
+    assert [(item.page, item.text) for item in memory.list()] == [("notes", "Typed"), ("2027-01-01", "Went well")]
+    assert memory.edit(editor=appender(b"")) == []
+
+
+def test_edit_says_why_it_cannot_work(memory):
+    with pytest.raises(InvalidInput, match="No editor is set"):
+        memory.edit()
+    with pytest.raises(NotFound, match="no-such-editor"):
+        memory.edit(editor="no-such-editor --wait")
+    with pytest.raises(InvalidInput, match="could not be taken in"):
+        memory.edit(editor=appender(b"caf\xe9\n"))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_watch_takes_in_a_renamed_save_and_prints_each_event_once(memory):
+    command = [Path(sys.executable).with_name("lorelog"), "watch", "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as watcher:
+        (deadline := threading.Timer(30, watcher.kill)).start()
+        try:
+            assert "Watching" in watcher.stderr.readline()
+            path = memory.remember("First").path
+            assert json.loads(watcher.stdout.readline())["type"] == "remembered"
+            (swap := path.with_name(".MEMORY.md.swp")).write_text(path.read_text() + "- Typed\n")
+            swap.replace(path)
+            assert json.loads(watcher.stdout.readline())["changes"][0]["text"] == "Typed"
+            memory.remember("Everywhere", scope="global")
+            assert json.loads(watcher.stdout.readline())["scope"] == "global"
+        finally:
+            watcher.send_signal(signal.SIGINT)
+            rest = watcher.communicate()
+            deadline.cancel()
+    assert (watcher.returncode, rest) == (0, ("", ""))
+
+
+def test_an_export_can_be_piped_into_another_scope(cli, memory):
+    memory.remember("Сборка ✅", topic="Build")
+    exported = cli("export", env={"PYTHONIOENCODING": "cp1252"}).stdout
+    assert cli.json("export") == [json.loads(exported)]
+    assert cli.json("import", "-", "--global", stdin=exported)["added"] == 1
+    assert "## Build\n\n- Сборка ✅\n" in cli("export", "--global", "--format", "markdown").stdout
+
+
+def test_import_names_a_bad_line_in_one_line_and_needs_one_source(cli, project):
+    (project / "a.jsonl").write_text('{"text": "a"}\nnot json\n')
+    [line] = cli("import", "a.jsonl", exits=1).stderr.splitlines()
+    assert "a.jsonl line 2" in line
+    assert "either PATH or --from" in cli("import", exits=2).stderr
+
+
+def test_case_31_a_project_imports_nothing_of_a_neighbour_with_a_like_name(memory, tmp_path):
+    for name in ("仓库", "商店", "a-b", "a/b"):
+        (tmp_path / name).mkdir(parents=True)
+        (tmp_path / "user/.codex/memories").mkdir(parents=True, exist_ok=True)
+        with open(tmp_path / "user/.codex/memories/MEMORY.md", "a", encoding="utf-8") as file:
+            file.write(f"# Task Group: g\napplies_to: cwd={tmp_path / name}\n\n- Of {name}\n")
+    for name in ("仓库", "商店", "a-b", "a/b"):
+        with memory.open(tmp_path / name) as one:
+            one.import_from("codex")
+            assert [item.text for item in one.list()] == [f"Of {name}"]
