@@ -1,7 +1,9 @@
 """What an agent is given unasked: the standing notes, and the hits for its prompt."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from heapq import merge
 from itertools import chain, zip_longest
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -10,7 +12,7 @@ from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.items import Item
 from lorelog.projections.block import Block
 from lorelog.projections.index import Index
-from lorelog.sessions import Served
+from lorelog.sessions import Session
 from lorelog.store.spool import note_served
 from lorelog.workspace import ScopeName, View, When, Workspace, use_case
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
 FIRST_HITS, LATER_HITS = 6, 3
 STRONG = 0.9  # the least score of a hit for a later prompt
 _MISFITS = 8  # after so many notes that found no room, the block counts as full
+
+_EVER = float("-inf")
 
 Given = list[tuple[ScopeName, Item]]
 
@@ -42,7 +46,7 @@ class Recall(Workspace):
         with self.reading(at=at, searchable=bool(prompt)) as view:
             hits = self._hits(view, prompt, first=True)
             budget = min(settings.max_chars, settings.session_max_chars)
-            text, given, left_out = _compose(view, [hit.id for hit in hits], (), budget, standing=True)
+            text, given, left_out = _compose(view, [hit.id for hit in hits], (), budget, since=_EVER)
         ids = {item.id for _, item in given}
         return Context(text, [hit for hit in hits if hit.id in ids], left_out)
 
@@ -53,19 +57,24 @@ class Recall(Workspace):
             return [hit.id for hit in self._hits(view, prompt, first=first)]
 
     @use_case
-    def serve(self, served: Served, hits: Sequence[str]) -> str:
-        """The block of what an agent session still lacks, which is then added to `served` and recorded."""
-        settings = self.settings.memory.initial_injection
-        if not settings.enabled or (served.standing and not hits):
+    def serve(self, session: Session) -> str:
+        """The block of what an agent session still lacks. It is added to `session.served`, and recorded."""
+        settings, served, project = self.settings.memory.initial_injection, session.served, self.scope().name
+        hits = () if served.answered else session.hits
+        since = served.standing.get(project, _EVER) if session.resumed or project not in served.standing else None
+        if not settings.enabled or (since is None and not hits):
             return ""
         budget = min(settings.max_chars, settings.session_max_chars - served.chars)
         with self.reading() as view:
-            text, given, _ = _compose(view, hits, set(served.versions), budget, standing=not served.standing)
+            text, given, _ = _compose(view, hits, set(served.versions), budget, since=since)
         for name in view.indexes:
-            note_served(self.scope(name), self.actor, (item.id for scope, item in given if scope == name))
+            ids = [item.id for scope, item in given if scope == name]
+            note_served(self.scope(name), session.actor("system", "hook"), ids)
         served.versions += [_version(item) for _, item in given]
         served.chars += len(text)
-        served.standing = True
+        served.answered, session.resumed = True, False
+        if since is not None:
+            served.standing[project] = view.now.timestamp()
         return text
 
     def _hits(self, view: View, prompt: str, *, first: bool) -> "Sequence[Hit]":
@@ -86,42 +95,54 @@ class Recall(Workspace):
 
 
 def _compose(
-    view: View, hits: Iterable[str], known: Collection[str], budget: int, *, standing: bool
+    view: View, hits: Iterable[str], known: Collection[str], budget: int, *, since: float | None
 ) -> tuple[str, Given, int]:
-    """The block, what is in it, and how many items are not. Hits have the first claim on its room."""
-    block, given = Block(budget, view.now), Given()
+    """The block, what is in it, and how many items are not. Hits come first, then the notes saved `since` a time."""
+    block = Block(budget, view.now)
     found = [(name, item) for id in hits for name, index in view.indexes.items() for item in _servable(index, id)]
     found = [(name, item) for name, item in found if _version(item) not in known]
-    given += [(name, item) for name, item in found if block.add("hits", item)]
-    wanted = len(found)
-    if standing:
-        hit_notes, misfits = {item.id for _, item in found if item.page == NOTES}, 0
-        wanted += sum(index.count(NOTES) for index in view.indexes.values()) - len(hit_notes)
-        for name, note in _standing(view):
+    given = [(name, item) for name, item in found if block.add("hits", item)]
+    left_out = len(found) - len(given)
+    if since is not None:
+        hit_notes = {item.id for _, item in found if item.page == NOTES and item.at.timestamp() >= since}
+        settled, misfits = len(hit_notes), 0
+        for name, note in _standing(view, since):
             if note.id in hit_notes:
                 continue
-            if block.add(name, note):
+            if _version(note) in known:
+                settled += 1
+            elif block.add(name, note):
                 given.append((name, note))
+                settled += 1
             elif (misfits := misfits + 1) == _MISFITS:
                 break
-    return block.text(wanted - len(given)), given, wanted - len(given)
+        if misfits:
+            left_out += sum(_count(index, since) for index in view.indexes.values()) - settled
+    return block.text(left_out), given, left_out
+
+
+def _count(index: Index, since: float) -> int:
+    if since == _EVER:
+        return index.count(NOTES)
+    sql = "SELECT count(*) FROM items WHERE page = 'notes' AND (author = 'model') IN (0, 1) AND time >= ?"
+    return int(index.value(sql, since))
 
 
 def _servable(index: Index, id: str) -> Iterator[Item]:
     return index.select("item = ?1 AND page != ?2 AND NOT EXISTS (SELECT 1 FROM hushed WHERE item = ?1)", id, REVIEW)
 
 
-def _standing(view: View) -> Iterator[tuple[ScopeName, Item]]:
+def _standing(view: View, since: float) -> Iterator[tuple[ScopeName, Item]]:
     """Notes that a person wrote or confirmed, then the rest: the newest first, and the scopes by turns."""
-    newest = "page = 'notes' AND (author = 'model') = ? ORDER BY time DESC, n DESC"
+    newest = "page = 'notes' AND (author = 'model') = ? AND time >= ? ORDER BY time DESC, n DESC"
 
     def ranked(name: ScopeName, index: Index) -> Iterator[tuple[ScopeName, Item]]:
-        from heapq import merge
-
-        confirmed = index.select(f"instr(rest, '\"confirmed\":true') AND {newest}", True)
-        vouched = merge(index.select(newest, False), confirmed, key=lambda note: note.at, reverse=True)
-        others = (note for note in index.select(newest, True) if not note.confirmed)
-        return ((name, note) for note in chain(vouched, others))
+        confirmed = index.select(f"instr(rest, '\"confirmed\":true') AND {newest}", True, since)
+        yield from (
+            (name, note)
+            for note in merge(index.select(newest, False, since), confirmed, key=attrgetter("at"), reverse=True)
+        )
+        yield from ((name, note) for note in index.select(newest, True, since) if not note.confirmed)
 
     return filter(None, chain.from_iterable(zip_longest(*(ranked(*each) for each in view.indexes.items()))))
 

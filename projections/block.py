@@ -32,19 +32,24 @@ def staleness(item: Item, now: datetime) -> str | None:
     return f"{age.days} day{'s' * (age.days > 1)} old: check that it still holds"
 
 
-def entry(item: Item, now: datetime) -> str:
+def entry(item: Item, now: datetime, *more: str) -> str:
     """An item as a bullet. Further lines are indented, so that none can pass for another item."""
-    marks = [item.id[:8], item.topic]
+    marks = [item.id[:8], *more, item.topic]
     if is_journal(item.page):
         marks += f"journal of {item.page}", staleness(item, now)
     if item.author == "model":
         marks.append("written by a model" + ", confirmed by the user" * item.confirmed)
     text = f"- [{'; '.join(filter(None, marks))}] {item.text}".replace("\n", "\n  ")
+    return inert(text) + "\n"
+
+
+def inert(text: str) -> str:
+    """Text that can neither close the block nor drive a terminal."""
     if "<" in text:
         text = re.sub(_WRAPPERS, "&lt;", text)
     if not text.replace("\n", "").isprintable():
         text = re.sub(_CONTROLS, lambda found: ascii(found[0])[1:-1], text)
-    return text + "\n"
+    return text
 
 
 class Block:

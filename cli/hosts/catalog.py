@@ -25,18 +25,19 @@ class Host(NamedTuple):
 
 def hosts(names: list[str] | None = None) -> list[Host]:
     """The hosts of these names, or all."""
-    claude, codex, grok = _folder("CLAUDE_CONFIG_DIR", ".claude"), _folder("CODEX_HOME", ".codex"), _folder("GROK_HOME", ".grok")
+    claude, claude_state = _folder("CLAUDE_CONFIG_DIR", ".claude"), _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    codex, grok = _folder("CODEX_HOME", ".codex"), _folder("GROK_HOME", ".grok")
     gemini = _folder("GEMINI_CLI_HOME", "") / ".gemini"
-    events: dict[str, str | None] = dict.fromkeys(("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd"))
+    events: dict[str, str | None] = dict.fromkeys(
+        ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
+    )
     grok_events = events | dict.fromkeys(("PostToolUse", "PostToolUseFailure", "PostCompact"))
     gemini_events = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd")) | {
         "BeforeTool": "run_shell_command|mcp_lorelog_.*",
         "PreCompress": "manual",
     }
     known = {
-        "claude": Host(
-            "claude", "Claude Code", claude, claude / "settings.json", _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json", events,
-        ),
+        "claude": Host("claude", "Claude Code", claude, claude / "settings.json", claude_state, events),
         "codex": Host("codex", "Codex", codex, codex / "hooks.json", codex / "config.toml", events),
         "grok": Host(
             "grok", "Grok Build", grok, grok / "hooks/lorelog.json", grok / "config.toml", grok_events,

@@ -1,6 +1,7 @@
 """What the hosts' hooks say, in one vocabulary, and where each host listens."""
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Mapping
 
 import msgspec
@@ -8,7 +9,8 @@ from msgspec import UNSET, Struct, UnsetType
 
 from lorelog.engine.errors import InvalidInput
 
-START, PROMPT, TOOL, STOP, COMPACTING, COMPACTED, END = "start", "prompt", "tool", "stop", "compacting", "compacted", "end"
+START, PROMPT, TOOL, STOP, END = "start", "prompt", "tool", "stop", "end"
+COMPACTING, COMPACTED = "compacting", "compacted"
 
 _GEMINI_MOMENTS = {
     "BeforeAgent": PROMPT,
@@ -61,7 +63,8 @@ class Call(Struct, frozen=True):
     model: str | None
     prompt: str  # empty unless a person wrote one
     resumed: bool  # a start with a history behind it
-    emptied: bool  # the agent has just lost its context
+    compacted: bool  # the agent has just lost its context to a summary
+    cleared: bool  # or to the user
 
     @property
     def heard(self) -> bool:
@@ -71,8 +74,8 @@ class Call(Struct, frozen=True):
 def parse(stdin: bytes, env: Mapping[str, str]) -> Call | None:
     """The call that a payload describes, or None if it is none of our business."""
     try:
-        payload = msgspec.json.decode(stdin.decode("utf-8-sig", "replace"), type=_Payload)
-    except msgspec.DecodeError as error:
+        payload = msgspec.json.decode(stdin.removeprefix(BOM_UTF8).decode(errors="replace"), type=_Payload)
+    except (msgspec.DecodeError, RecursionError) as error:
         hint = "`lorelog hook` is for hosts to call. Run `lorelog install` to wire them."
         raise InvalidInput(f"The hook's input is not a host's JSON payload ({error})", hint) from None
     event, host = payload.hook_event_name, _host(payload, env)
@@ -84,13 +87,14 @@ def parse(stdin: bytes, env: Mapping[str, str]) -> Call | None:
     moment = _MOMENTS[event]
     resumed = moment == START and payload.source in ("resume", "load", "fork")
     # Claude Code and Codex follow a compaction with a start, and Claude Code's comes before PostCompact.
-    emptied = (moment == START and payload.source in ("compact", "clear")) or (moment == COMPACTED and host == "grok")
+    compacted = (moment == START and payload.source == "compact") or (moment == COMPACTED and host == "grok")
+    cleared = moment == START and payload.source == "clear"
     throwaway = resumed and host == "gemini"
     transcript = None if throwaway else payload.transcript_path or None
     model = payload.model if isinstance(payload.model, str) else None
     prompt = _typed(payload.prompt or "") if moment == PROMPT else ""
     cwd = payload.cwd or os.getcwd()
-    return Call(host, event, moment, payload.session_id, cwd, transcript, model, prompt, resumed, emptied)
+    return Call(host, event, moment, payload.session_id, cwd, transcript, model, prompt, resumed, compacted, cleared)
 
 
 def reply(call: Call, block: str) -> bytes:
@@ -98,7 +102,7 @@ def reply(call: Call, block: str) -> bytes:
 
 
 def unannounced_compaction(call: Call, scanned: int) -> tuple[bool, int]:
-    """Whether the transcript shows a compaction past that offset, and the next offset. Gemini CLI has no hook for it."""
+    """Whether the transcript shows a compaction past an offset, and the next offset. Gemini CLI has no hook for it."""
     if call.host != "gemini" or not call.transcript or not os.path.isfile(call.transcript):
         return False, scanned
     found = False
@@ -110,7 +114,7 @@ def unannounced_compaction(call: Call, scanned: int) -> tuple[bool, int]:
 
 
 def _host(payload: _Payload, env: Mapping[str, str]) -> str:
-    """Told by the payload, since Grok Build runs Claude Code's hooks and a nested agent inherits its parent's variables."""
+    """Told by the payload: Grok Build runs Claude Code's hooks, and a nested agent inherits its parent's variables."""
     folder, name = os.path.split(payload.transcript_path or "")
     if payload.grok_event or (env.get("GROK_HOOK_EVENT") and env.get("GROK_SESSION_ID") == payload.session_id):
         return "grok"

@@ -7,8 +7,8 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from lorelog import switch
@@ -39,11 +39,14 @@ class Edit(NamedTuple):
     path: Path
     before: str
     after: str
+    what: str
 
     def apply(self) -> None:
         target = self.path.resolve()  # a link into a dotfiles repository stays a link
         if _read(self.path) != self.before:
             raise StorageError(f"{self.path} changed in the meantime and was left alone", "Run the command again.")
+        if target.exists() and not os.access(target, os.W_OK):
+            raise StorageError(f"{self.path} is read-only and was left alone", "Check its permissions.")
         try:
             if not self.after and not self.path.is_symlink():
                 return target.unlink()
@@ -65,17 +68,18 @@ def own_command() -> str:
 
 def plan(host: Host, command: str | None) -> list[Edit]:
     """The edits that wire a host to `command`, or with None unwire it."""
-    steps: list[tuple[Path | None, Callable[[str], str]]] = [
-        (host.hooks_file, lambda text: _hooks(text, host, command)),
-        (host.servers_file, lambda text: _server(text, host, command)),
-        (host.rules_file, lambda text: _RULES if command else ""),
+    steps: list[tuple[Path | None, str, Callable[[str], str]]] = [
+        (host.hooks_file, f"hooks for {', '.join(host.events)}", lambda text: _hooks(text, host, command)),
+        (host.servers_file, f"the MCP server `{SERVER}`", lambda text: _server(text, host, command)),
+        (host.rules_file, "a rule that tells the model of its memory", lambda text: _RULES if command else ""),
     ]
     edits: dict[Path, Edit] = {}
-    for path, change in steps:
+    for path, what, change in steps:
         if path:
-            edit = edits.get(path) or Edit(path, text := _read(path), text)
-            edits[path] = edit._replace(after=_changed(path, edit.after, change))
-    return [edit for edit in edits.values() if edit.before != edit.after]
+            edit = edits.get(path) or Edit(path, text := _read(path), text, "")
+            if (after := _changed(path, edit.after, change)) != edit.after:
+                edits[path] = edit._replace(after=after, what=f"{edit.what}, and {what}" if edit.what else what)
+    return list(edits.values())
 
 
 def plan_settings(path: Path, provider: str | None) -> list[Edit]:
@@ -85,7 +89,8 @@ def plan_settings(path: Path, provider: str | None) -> list[Edit]:
         text = toml.update(text, ("memory",), {"enabled": True})
         return toml.update(text, ("memory", "model"), {"provider": provider}) if provider else text
 
-    edit = Edit(path, text := _read(path), _changed(path, text, change))
+    what = "[memory] enabled = true" + (f', and [memory.model] provider = "{provider}"' if provider else "")
+    edit = Edit(path, text := _read(path), _changed(path, text, change), what)
     return [edit] if edit.before != edit.after else []
 
 
@@ -94,6 +99,15 @@ def wired_command(host: Host) -> str | None:
     with _parsing(host.servers_file):
         command: str | None = _our_server(_read(host.servers_file).removeprefix(_BOM), host).get("command")
     return command
+
+
+def hooks_disabled(host: Host) -> str | None:
+    """The setting by which the host runs no hooks at all, if it is set."""
+    with _parsing(host.hooks_file):
+        settings = _json(_read(host.hooks_file).removeprefix(_BOM))
+        if settings.get("hooksConfig", {}).get("enabled") is False:
+            return "hooksConfig.enabled"
+        return "disableAllHooks" if settings.get("disableAllHooks") else None
 
 
 def awaits_approval(host: Host) -> bool:
@@ -157,7 +171,9 @@ def _server(text: str, host: Host, command: str | None) -> str:
     if present == (present | wanted if command else {}):
         return text
     if host.servers_file.suffix == ".toml":
-        return toml.update(text, ("mcp_servers", SERVER), wanted) if command else toml.remove(text, "mcp_servers", SERVER)
+        return (
+            toml.update(text, ("mcp_servers", SERVER), wanted) if command else toml.remove(text, "mcp_servers", SERVER)
+        )
     if command:
         return jsonc.put(text if text.strip() else "{}\n", ("mcpServers", SERVER), present | wanted)
     return _tidied(text, jsonc.remove(text, ("mcpServers", SERVER)))
@@ -186,7 +202,7 @@ def _parsing(path: Path) -> Iterator[None]:
     hint = "It was left as it is. Fix it and run the command again."
     try:
         yield
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InvalidInput(f"Cannot parse {path}: {error}", hint) from None
     except (AttributeError, TypeError, KeyError):
         raise InvalidInput(f"{path} does not have the layout that its host documents", hint) from None

@@ -1,8 +1,7 @@
-"""The four real clients: how to install each, point it at the mock model and talk to it."""
+"""The four real clients: how to point each at the mock model and talk to it."""
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,30 +9,7 @@ from typing import NamedTuple
 
 from hosts.mock_model import URL
 
-PACKAGES = (
-    "@anthropic-ai/claude-code@2.1.358",
-    "@openai/codex@0.177.4",
-    "@xai-official/grok@1.0.41",
-    "@google/gemini-cli@0.72.0",
-)
-UNPACK = "process.stdout.write(require('zlib').brotliDecompressSync(require('fs').readFileSync(process.argv[1])))"
 SYSTEM_PATH = "/usr/bin:/bin:/usr/sbin:/sbin"
-
-
-def install(folder):
-    """Fetch the makers' npm packages, running none of their scripts, and return a folder of their commands."""
-    commands, modules = folder / "bin", folder / "node_modules"
-    commands.mkdir(parents=True)
-    subprocess.run(["npm", "install", "--ignore-scripts", "--no-audit", "--prefix", folder, *PACKAGES], check=True)
-    (commands / "node").symlink_to(shutil.which("node"))
-    (commands / "claude").symlink_to(next(modules.glob("@anthropic-ai/claude-code-linux-*/claude")))
-    (commands / "codex").symlink_to(modules / "@openai/codex/bin/codex.js")
-    (commands / "gemini").symlink_to(modules / "@google/gemini-cli/bundle/gemini.js")
-    with (commands / "grok").open("wb") as grok:
-        packed = next(modules.glob("@xai-official/grok-linux-*/bin/grok.br"))
-        subprocess.run(["node", "-e", UNPACK, packed], stdout=grok, check=True)
-    (commands / "grok").chmod(0o755)
-    return commands
 
 
 class Client(NamedTuple):

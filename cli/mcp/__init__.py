@@ -1,0 +1,1 @@
+"""The MCP server: memory as tools and prompts, on the official SDK."""
