@@ -30,3 +30,15 @@ lot love make maybe mean method move name need never new next nice note number o
 problem project put quick read recent remove return right run say see seem set show simple small start stop stuff sure
 take talk tell test think time today try turn two type update use user usually value want way week well work write wrong
 year"""
+
+MONTHS = (
+    "january", "february", "march", "april", "may", "june",
+    "july", "august", "september", "october", "november", "december",
+)  # fmt: skip
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+
+# Words with which people put something right.
+CORRECTING = "actually anymore changed corrected correction instead longer moved now replaced switched update wrong"
+
+# Parts of the lines that matter most in a pasted log.
+TROUBLE = (b"rror", b"ERR", b"xception", b"ail", b"FAIL", b"atal", b"FATAL", b"panic", b"WARN", b"denied", b"refused")

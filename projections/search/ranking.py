@@ -1,14 +1,37 @@
 """One ranking of the items of several scopes."""
 
-import re
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from lorelog.engine.items import is_journal
+from lorelog.projections.block import staleness
 from lorelog.projections.schema import ITEM_COLUMNS, to_item
+from lorelog.projections.search.ordering import Ranked, arrange
+from lorelog.projections.search.postings import Postings
+from lorelog.projections.search.query import Query, Vocabulary, understand
+from lorelog.projections.search.scoring import KIN, Match, Scorer
+from lorelog.projections.search.terms import NUMBER_MASK, is_journal_key
+
+if TYPE_CHECKING:
+    from typing import Protocol
+
+    class Likeness(Protocol):
+        """How near the items of one scope are to a query in meaning, by id: a cosine, and 0 where unknown."""
+
+        def nearest(self, count: int) -> list[str]: ...
+        def of(self, id: str) -> float: ...
+
+
+POOL = 30  # candidates of each scope that are scored in full
+PASSAGE_POOL = 10
+ARRANGED = 15  # the best hits, among which variety and corrections count
+AGE_SHARE = 0.1  # the most that age takes from a journal line
+SCORE_ROOT = 4  # so that a score of 0.9 takes in the hits that are about two thirds as good as the best
+UNRELATED = 0.2  # a cosine that any two texts may have
+MEANING_SCALE = 1.0
 
 
 class Hit(Struct):
@@ -19,7 +42,7 @@ class Hit(Struct):
     source: str  # global, workspace or session
     at: datetime
     ref: str | None
-    score: float  # from 0 to 1
+    score: float  # from 0 to 1, which is the best hit's
     stale: str | None  # of a journal line older than a day: a reminder to check it
     topic: str | None
     page: str
@@ -27,7 +50,7 @@ class Hit(Struct):
     author: str | None
     confirmed: bool
     snippet: str
-    explanation: dict[str, float] = {}
+    explanation: dict[str, float] = {}  # the parts of the score; docs/search.md names them
 
 
 class Tuning(Struct, frozen=True):
@@ -50,25 +73,111 @@ def search(
     tuning: Tuning,
     relevant: bool = False,
     exclude: Collection[str] = (),
+    meaning: "Mapping[str, Likeness] | None" = None,
 ) -> list[Hit]:
-    """The best items for `query`, best first."""
-    match = " OR ".join(f'"{word}"' for word in list(dict.fromkeys(re.findall(r"[^\W_]+", query)))[:32])
-    sql = f"""SELECT -rank, {ITEM_COLUMNS} FROM terms(?) CROSS JOIN items ON n = terms.rowid
-        WHERE item NOT IN hushed ORDER BY rank LIMIT ?"""
-    found = [
-        (row[0], name, to_item(row[1:]))
-        for name, db in scopes.items()
-        if match
-        for row in db.execute(sql, (match, limit + len(exclude)))
+    """The best items for `query`, best first. With `relevant`, only those that bear on it enough to give unasked."""
+    postings = {name: Postings(db) for name, db in scopes.items()}
+    vocabulary = Vocabulary(postings.values())
+    if limit <= 0 or not vocabulary.size:
+        return []
+    if relevant:
+        from lorelog.projections.search.relevance import questions
+
+        asked = [*questions(query, vocabulary, now.date())]
+        pool = max(limit, POOL // 2 if len(asked) == 1 else PASSAGE_POOL)
+        matches = [match for each in asked for match in _bearing(postings, *each, pool, tuning, exclude)]
+    else:
+        asked = [(understand(query, vocabulary, now.date(), guessing=True), 0)]
+        matches = [*_matches(postings, asked[0][0], max(POOL, limit + limit // 2), tuning, exclude, meaning or {})]
+    ranked = _rank(scopes, matches, max(limit, ARRANGED), now, tuning, meaning)
+    ranked[:ARRANGED] = arrange(ranked[:ARRANGED], tuning.mmr_lambda)
+    shown = {term: word.weight * KIN for each, _ in asked for word in each.words for term in word.kin}
+    shown |= {word.term: word.weight for each, _ in asked for word in each.words}
+    kept = [hit for hit in ranked if _score(hit) >= tuning.min_score]
+    return [_hit(hit, now, None if relevant else shown) for hit in kept[:limit]]
+
+
+def _matches(
+    postings: dict[str, Postings],
+    query: Query,
+    pool: int,
+    tuning: Tuning,
+    exclude: Collection[str],
+    meaning: "Mapping[str, Likeness]",
+) -> Iterator[Match]:
+    for name, scope in postings.items():
+        scorer = Scorer(name, scope, query)
+        lines = scorer.best(scorer.matching(), pool, tuning.weights, exclude)
+        if likeness := meaning.get(name):
+            near = {id for id in likeness.nearest(pool // 2) if likeness.of(id) > UNRELATED}
+            lines += scorer.lines(near - {line.id for line in lines})
+        yield from (match for match in scorer.score(lines, spread=True) if match.line.id not in exclude)
+
+
+def _bearing(
+    postings: dict[str, Postings], query: Query, needed: float, pool: int, tuning: Tuning, exclude: Collection[str]
+) -> Iterator[Match]:
+    from lorelog.projections.search.relevance import bears
+
+    for name, scope in postings.items():
+        scorer = Scorer(name, scope, query)
+        lines = scorer.best(scorer.matching(), pool, tuning.weights, exclude)
+        yield from scorer.score([line for line in lines if bears(scorer, line, needed)], spread=False)
+
+
+def _rank(
+    scopes: dict[str, sqlite3.Connection],
+    matches: list[Match],
+    count: int,
+    now: datetime,
+    tuning: Tuning,
+    meaning: "Mapping[str, Likeness] | None",
+) -> list[Ranked]:
+    """The best `count` by merit, each item once."""
+    best_text = max((match.score for match in matches), default=0) or 1
+    scored = []
+    for match in matches:
+        journal, factors = is_journal_key(match.line.key), {}
+        relevance = match.score / best_text
+        if meaning:
+            factors["meaning"] = cosine = meaning[match.scope].of(match.line.id)
+            relevance = tuning.text_weight * relevance + tuning.vector_weight * MEANING_SCALE * max(cosine, 0)
+        factors["source"] = weight = tuning.weights.get("session" if journal else match.scope, 1)
+        days = max(now.timestamp() - match.line.time, 0) / 86400
+        fading = journal and tuning.half_life_days and not match.date
+        factors["age"] = age = 1 - AGE_SHARE * (1 - 0.5 ** (days / tuning.half_life_days)) if fading else 1
+        if relevance * weight > 0:
+            scored.append((round(relevance * weight * age, 9), relevance * weight, match, factors))
+    scored.sort(key=lambda each: (-each[0], -each[2].line.time, each[2].line.id))
+    top = [*{each[2].line.id: None for each in scored}][:count]
+    first = {each[2].line.id: each for each in reversed(scored)}
+    best = max((first[id][1] for id in top), default=1)
+    sql = f"SELECT {ITEM_COLUMNS} FROM versions WHERE n = ?"
+    return [
+        Ranked(item, match, relevance / best, merit / best, factors["source"], factors)
+        for merit, relevance, match, factors in map(first.__getitem__, top)
+        for item in map(to_item, scopes[match.scope].execute(sql, (match.line.key & NUMBER_MASK,)))
     ]
-    found.sort(key=lambda each: (-each[0], -each[2].at.timestamp(), each[2].id))
-    hits = []
-    for score, name, item in found:
-        journal = is_journal(item.page)
-        stale = "Check that this still holds." if journal and (now - item.at).days else None
-        if item.id not in exclude and score / found[0][0] >= tuning.min_score:
-            hits.append(Hit(
-                item.id, item.text, "session" if journal else name, item.at, item.ref, score / found[0][0], stale,
-                item.topic, item.page, item.session, item.author, item.confirmed, item.text[:300],
-            ))  # fmt: skip
-    return hits[:limit]
+
+
+def _score(hit: Ranked) -> float:
+    return round(float(hit.relevance ** (1 / SCORE_ROOT)), 4)
+
+
+def _hit(hit: Ranked, now: datetime, shown: dict[str, float] | None) -> Hit:
+    item, match = hit.item, hit.match
+    snippet = item.text
+    if shown is not None:
+        from lorelog.projections.search import snippets
+
+        snippet = snippets.snippet(item.text, shown)
+    added = {f"word:{term.strip()}": value for term, value in match.words.items()}
+    added |= {"context": match.context, "date": match.date}
+    factors = {"heading": match.heading} | hit.explanation
+    parts = {name: value for name, value in added.items() if value}
+    parts |= {name: value for name, value in factors.items() if value != 1 or name not in ("heading", "source", "age")}
+    return Hit(
+        item.id, item.text, "session" if is_journal_key(match.line.key) else match.scope, item.at, item.ref,
+        _score(hit), staleness(item, now), item.topic, item.page, item.session, item.author, item.confirmed, snippet,
+        {name: round(value, 3) for name, value in parts.items()},
+    )  # fmt: skip
