@@ -5,7 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import Decimal
 from typing import TextIO
 
@@ -31,7 +31,8 @@ def write_csv(file: TextIO, columns: Sequence[str], rows: Sequence[Sequence[obje
 
     def cell(value: object) -> str:
         text = safe(_text(value))
-        return f"'{text}" if not _is_number(value) and _FORMULA.match(text) else text
+        is_figure = _is_number(value) and text[-1].isdigit()  # and so not -inf
+        return f"'{text}" if not is_figure and _FORMULA.match(text) else text
 
     csv.writer(file, lineterminator="\n").writerows(map(cell, row) for row in (columns, *rows))
 
@@ -81,7 +82,7 @@ def _width(text: str) -> int:
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float | Decimal | timedelta) and not isinstance(value, bool)
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
 
 
 def _text(value: object) -> str:

@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from lorelog.engine import disk
 from lorelog.engine.errors import InvalidInput
 from lorelog.projections.audit.results import Audit, Rows
@@ -44,20 +46,21 @@ class Auditing(Workspace):
             with connected(sources) as db:
                 cells = tally.cells(db, sources, start)
                 growth = tally.growth(db) if target else []
-            audit = auditor.audit(cells, limit)
             if not target:
-                return audit
+                return auditor.audit(cells, limit)
 
             from lorelog.auditing.page import MAX_ITEMS, page
 
-            title = "Global memory" if scope == GLOBAL else view.indexes["workspace"].mark("identity") or str(self.path)
-            text = page(title, view.now, auditor, auditor.audit(cells, MAX_ITEMS), cells, growth)
+            audit = auditor.audit(cells, max(limit, MAX_ITEMS))
+            title = "Global scope" if scope == GLOBAL else view.indexes["workspace"].mark("identity") or str(self.path)
+            text = page(title, view.now, auditor, audit, cells, growth)
         try:
             with disk.open_private(target, "w") as file:
                 file.write(text.encode(errors="backslashreplace"))
         except OSError as error:
             raise InvalidInput(f"Cannot write {target}: {error.strerror}", "Name another file.") from None
-        return audit
+        lists = ("unconfirmed", "waiting", "mishaps", "never_served")
+        return replace(audit, **{name: getattr(audit, name)[:limit] for name in lists})
 
     @use_case
     def sql(self, query: str, *, scope: ScopeName | Literal["all"] | None = None) -> Rows:
@@ -67,7 +70,7 @@ class Auditing(Workspace):
 
         query.encode()  # DuckDB's own complaint about bad bytes would explain nothing
         sources: dict[str, Source] = {}
-        for chosen in self._scopes(scope):
+        for chosen in self.store.scopes() if scope == "all" else self._scopes(scope):
             _record_served(chosen)
             with chosen.read() as index:
                 name = GLOBAL if chosen.name == GLOBAL else index.mark("identity")
@@ -77,8 +80,8 @@ class Auditing(Workspace):
                 chosen.close()  # there may be more projects than a process may have files open
         return run([*sources.values()], query)
 
-    def _scopes(self, scope: ScopeName | Literal["all"] | None) -> list[Scope]:
-        return self.store.scopes() if scope == "all" else [self.scope(name) for name in ([scope] if scope else SCOPES)]
+    def _scopes(self, scope: ScopeName | None) -> list[Scope]:
+        return [self.scope(name) for name in ([scope] if scope else SCOPES)]
 
     def _outside_the_store(self, html: Location) -> Path:
         path = Path(html).expanduser()

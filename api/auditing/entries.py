@@ -22,9 +22,9 @@ def proposal(item: Flagged, retires: Sequence[Quote]) -> Html:
 
 
 def mishap(found: Mishap) -> Html:
-    about = _about(local(found.at), found.type, found.model, _scope(found.scope))
+    byline = about(local(found.at), found.type, found.model, _scope(found.scope))
     reason = tag("p.text", _badge(found.outcome), " ", clipped(found.reason or "No reason is recorded", TEXT_CHARS))
-    return tag("div.entry.row", tag("div", reason, about), _command("show", found.event))
+    return tag("div.entry.row", tag("div", reason, byline), _command("show", found.event))
 
 
 def dream(story: Dream, opened: bool) -> Html:
@@ -39,7 +39,7 @@ def dream(story: Dream, opened: bool) -> Html:
         _badge("undone") if story.undone else None,
     ]
     writer = event.actor.model or event.actor.host or event.facts.writer
-    about = _about(writer, count(tokens, "token") if tokens else None, _scope(story.scope))
+    byline = about(writer, count(tokens, "token") if tokens else None, _scope(story.scope))
     revert = _command("revert", event.hash) if story.changes and not story.undone else None
     inside = [
         [_step(step) for step in story.steps],
@@ -47,7 +47,7 @@ def dream(story: Dream, opened: bool) -> Html:
         _reason(event.detail.reason if event.detail else None),
         tag("div.commands", _command("show", event.hash), revert),
     ]
-    return _folded([tag("b", local(event.at)), about, tag("span.badges", badges)], inside, opened)
+    return _folded([tag("b", local(event.at)), byline, tag("span.badges", badges)], inside, opened)
 
 
 def session(story: Session, opened: bool) -> Html:
@@ -55,7 +55,7 @@ def session(story: Session, opened: bool) -> Html:
     badges = _badge(f"{story.served_count:,} served"), _badge(f"{story.wrote_count:,} written", "good")
     summary = [
         tag("b", local(story.began)),
-        _about(*[*names][:4], story.name),
+        about(*[*names][:4], story.name),
         tag("span.badges", badges[: 1 + bool(story.wrote_count)]),
     ]
     served = [_line("", quote) for quote in story.served], _more(story.served_count - len(story.served), "item")
@@ -110,10 +110,10 @@ def _words(text: str | None, badge: Html | None = None) -> Html:
 
 def _byline(item: Flagged) -> Html:
     session = item.session and f"session {item.session}"
-    return _about(item.topic, item.model or item.author, item.host, session, local(item.at), _scope(item.scope))
+    return about(item.topic, item.model or item.author, item.host, session, local(item.at), _scope(item.scope))
 
 
-def _about(*parts: str | None) -> Html:
+def about(*parts: str | None) -> Html:
     return tag("span.about", ((tag("span", clipped(part, LABEL_CHARS)), " ") for part in parts if part))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from html import escape
 from typing import TypeAlias
 
@@ -17,18 +18,22 @@ Child: TypeAlias = "str | Iterable[Child] | None"
 
 
 def tag(name: str, /, *children: Child, **attributes: str) -> Html:
-    """An element. `name` may carry classes, as in `li.note.old`, and `data_copy` stands for `data-copy`."""
-    name, _, classes = name.partition(".")
-    if classes:
-        attributes["class"] = classes.replace(".", " ")
-    written = "".join(f' {key.replace("_", "-")}="{_escaped(value)}"' for key, value in attributes.items())
-    return Html(f"<{name}{written}>{joined(children)}{'' if name in ('input', 'meta') else f'</{name}>'}")
+    """An element. `name` may carry classes, as in `li.note.old`, and `aria_label` stands for `aria-label`."""
+    start, end = _ends(name)
+    for key, value in attributes.items():
+        start += f' {key.replace("_", "-")}="{_escaped(value)}"'
+    return Html(f"{start}>{_joined(children)}{end}")
 
 
-def joined(child: Child) -> Html:
-    if isinstance(child, str):
-        return child if isinstance(child, Html) else Html(_escaped(child))
-    return Html("".join(map(joined, child or ())))
+@cache
+def _ends(name: str) -> tuple[str, str]:
+    name, *classes = name.split(".")
+    start = f'<{name} class="{" ".join(classes)}"' if classes else f"<{name}"
+    return start, "" if name in ("input", "meta") else f"</{name}>"
+
+
+def _joined(children: Iterable[Child]) -> str:
+    return "".join([c if type(c) is Html else _escaped(c) if isinstance(c, str) else _joined(c) for c in children if c])
 
 
 def clipped(text: str, limit: int) -> str:

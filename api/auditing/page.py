@@ -10,15 +10,16 @@ from pathlib import Path
 from lorelog.auditing import entries
 from lorelog.auditing.charts import Timeline, chart, short
 from lorelog.auditing.entries import LABEL_CHARS, local
-from lorelog.auditing.markup import Child, Html, clipped, joined, tag
+from lorelog.auditing.markup import Child, Html, clipped, tag
 from lorelog.auditing.stories import Stories
 from lorelog.projections.audit.results import Audit
 from lorelog.projections.audit.summary import Auditor
 from lorelog.projections.audit.tally import Cell
 
-MAX_ITEMS, MAX_STORIES, MAX_ROWS = 300, 50, 12
+MAX_ITEMS, MAX_STORIES, MAX_ROWS = 500, 100, 12
 SECTION_BYTES = 750_000  # six of these, and the charts, stay under 5 MB
 
+_NAVIGATION = ("Held", "Unconfirmed", "Dreams", "Sessions", "Failures", "Unserved")
 _ACTORS = ("user", "model", "file", "system")
 
 
@@ -30,29 +31,26 @@ def page(
     style, script = (Path(__file__).with_name(name).read_text("utf-8") for name in ("page.css", "page.js"))
     digest = b64encode(sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; base-uri 'none'"
-    title = clipped(title, LABEL_CHARS)
+    name = clipped(Path(title).name or title, LABEL_CHARS)
     head = [
         tag("meta", charset="utf-8"),
         tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", f"Memory audit: {title}"),
+        tag("title", f"Memory audit: {name}"),
         tag("style", Html(style)),
     ]
     bar = tag(
         "div",
         tag("a.brand", "Lorelog", href="#top"),
-        tag("nav", (tag("a", name, href=f"#{name.lower()}") for name in _NAVIGATION)),
+        tag("nav", (tag("a", link, href=f"#{link.lower()}") for link in _NAVIGATION)),
         tag("input", id="filter", type="search", placeholder="Filter by text", aria_label="Filter by text"),
         tag("button", "◐", id="theme", type="button", title="Light or dark", aria_label="Light or dark"),
     )
-    period = f"From {local(audit.since)}" if audit.since else "All history"
+    period = f"{local(audit.since) if audit.since else 'All history'} to {local(now)} {now.astimezone():%Z}"
     main = [
         tag("p.eyebrow", "Memory audit"),
-        tag("h1", title),
-        tag(
-            "p.quiet",
-            f"{period} until {local(now)} {now.astimezone():%Z} · {entries.count(audit.totals.events, 'event')}",
-        ),
+        tag("h1", name),
+        entries.about(title if title != name else None, period, entries.count(audit.totals.events, "event")),
         tag("div", _tiles(audit), _charts(now, audit, cells, growth), _tables(audit), id="overview"),
         tag("p.nothing", "Nothing on this page holds that text.", id="no-match", hidden=""),
         _sections(audit, Stories(auditor)),
@@ -65,9 +63,6 @@ def page(
     ]
     body = tag("body", tag("header", bar), tag("main", main), tag("script", Html(script)), id="top")
     return f"<!doctype html>\n{tag('html', tag('head', head), body, lang='en')}\n"
-
-
-_NAVIGATION = ("Held", "Unconfirmed", "Dreams", "Sessions", "Failures", "Unserved")
 
 
 def _tiles(audit: Audit) -> Html:
@@ -139,7 +134,7 @@ def _sections(audit: Audit, stories: Stories) -> list[Html]:
             totals.waiting, (entries.proposal(item, stories.current(item.replaces)) for item in audit.waiting),
         ),
         _section(
-            "unconfirmed", "Unconfirmed notes", "Written by a model and served to agents, with no person's say-so",
+            "unconfirmed", "Unconfirmed notes", "Written by a model, and confirmed by no person",
             totals.unconfirmed, map(entries.note, audit.unconfirmed),
         ),
         _section(
@@ -172,5 +167,5 @@ def _section(id: str, title: str, about: Child, total: int, each: Iterable[Html]
         advice = tag("code", "lorelog audit --since"), " narrows the period, and ", tag("code", "lorelog sql")
         notice = tag("p.left-out", f"{total - len(shown):,} of {total:,} are left out. ", advice, " lists them all.")
     heading = tag("h2", title, " ", tag("span.count", f"{total:,}"))
-    body = tag("div.card.list", joined(shown)) if shown else None if total else tag("p.nothing", "None")
+    body = tag("div.card.list", shown) if shown else None if total else tag("p.nothing", "None")
     return tag("section", heading, tag("p.quiet", about), body, notice, id=id)

@@ -151,4 +151,4 @@ class Stories:
         return Quote(id, item.text if item else None, self._gone(id))
 
     def _gone(self, id: str) -> bool:
-        return not any(index.value("SELECT 1 FROM items WHERE item = ?", id) for index in self.indexes.values())
+        return not any(last.item for last in dict(self._versions(id)).values())

@@ -10,7 +10,7 @@ import duckdb
 from msgspec import Struct
 
 from lorelog.engine.errors import InvalidInput, TryAgain
-from lorelog.engine.log import Cursor, Log
+from lorelog.engine.log import SEGMENT_BYTES, Cursor, Log
 from lorelog.projections.audit.views import LINE
 from lorelog.projections.index import Index
 
@@ -58,7 +58,7 @@ def connected(sources: Sequence[Source]) -> Iterator[Database]:
     limits: dict[str, Any] = {"memory_limit": f"{memory}B", "threads": min(os.cpu_count() or 1, _MAX_THREADS)}
     variables = {
         "paths": [*map(glob.escape, paths)], "scopes": [*scopes], "ends": [*ends], "line": LINE,
-        "longest": max(sizes) + 1024,
+        "longest": max(*sizes, SEGMENT_BYTES) + 1024,
     }  # fmt: skip
     with duckdb.connect(config={**_SETTINGS, **limits}) as db:
         try:

@@ -89,6 +89,8 @@ class Auditor:
 def _mishap(scope: str, event: Event) -> Mishap:
     outcome = event.facts.outcome if event.facts.outcome in ("refused", "failed") else "partly refused"
     reason = event.detail.reason if event.detail else None
+    if not reason and (refused := event.facts.counts.get("refused")):
+        reason = f"{refused:,} of its {'operations' if event.type == 'dreamed' else 'lines'} did not pass the checks"
     return Mishap(event.hash, scope, event.at, event.type, outcome, event.actor.model, reason)
 
 
