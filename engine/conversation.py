@@ -29,6 +29,7 @@ class Turn(Struct, gc=False):
     text: str
     at: datetime | None = None
     number: int = 0
+    off: bool = False  # it lies in a part of the transcript that is off the record
 
 
 class Line(Struct, frozen=True, gc=False):

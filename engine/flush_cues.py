@@ -4,7 +4,7 @@ from lorelog.engine.conversation import ASSISTANT, CONVENTIONS, DECISIONS, FINDI
 
 PROPOSAL = "proposal"  # a decision, if the user's next words agree
 
-_START = r"(?:^|[,:;(—–] ?| - |\b(?:and|but|so|please|just|remember|remember to) )"
+_START = r"(?:^|[,:;(—–] ?| - |\b(?:and|but|so|please|pls|just|remember|remember to|make sure (?:you|to)|you should) )"
 _REASON = r"\b(?:because|since|so that|so we|so it|as it|due to|instead of|rather than|over|to avoid|otherwise|given)\b"
 _STANDING = r"from now on|from here on|going forward|in (?:the )?future|as a rule|for future reference|by convention"
 _NOT_A_HABIT = (
@@ -43,12 +43,13 @@ RULES = (
     ),
     (
         (USER, ASSISTANT), FIXES, "fixed resolved solved fixes around away",
-        r"\b(?:fixed|resolved|solved|worked around)\b(?: \S+){0,10} by \w+ing\b|\w+ing .* (?:fixed|solved|resolved"
-        r"|fixes) (?:it|this|that|the)\b|\bwent away (?:after|once|when)\b|^fixed: ",
+        r"\b(?:fixed|resolved|solved|worked around)\b(?: \S+){0,10} by \w+ing\b|(?:\w+ing .*|which) (?:fixed|solved"
+        r"|resolved|fixes) (?:it|this|that|the)\b|\bwent away (?:after|once|when)\b|^fixed: ",
     ),
     (
-        (USER, ASSISTANT), FIXES, "problem issue bug reason",
+        (USER, ASSISTANT), FIXES, "problem issue bug reason leak crash race deadlock slowdown regression bottleneck",
         r"\bthe (?:real |actual |underlying )?(?:problem|issue|bug) was (?!fixed|resolved|reported|closed|opened|filed)"
+        r"|\bthe (?:\S+ )?(?:leak|crash|race|deadlock|slowdown|regression|bottleneck) was (?:in|that|the|a|from)\b"
         rf"|\bthe reason\b.* {_TROUBLE} .*\b(?:was|is)\b",
     ),
     (
@@ -58,87 +59,124 @@ RULES = (
     ),
     ((USER,), FIXES, "because", rf"\b(?:failed|broke|crashed|hung|(?:was|were) {_TROUBLE})\b.* because\b"),
     (
-        (USER,), DECISIONS, "let lets ll re are will decided agreed chose settled went picked decision go switched moved"
-        " migrated dropped standardized standardised opted stick",
-        r"\b(?:let'?s|we'll|we will|we're|we are)(?: going to| just)? (?:go(?:ing)? with|us(?:e|ing)"
-        r"|stick(?:ing)? (?:with|to)|stay(?:ing)? (?:on|with)|switch(?:ing)?(?: \S+){0,5} to|standardi[sz]\w+|adopt\w*"
-        r"|migrating|dropping)\b"
+        (USER,), DECISIONS,
+        "let lets we decided agreed chose settled went opted decision go going stick sticking switching",
+        r"\b(?:let'?s|we'll|we will|we're|we are|i'm(?= going with| sticking| switching))(?: going to"
+        r"| just)? (?:go(?:ing)? with|us(?:e|ing)(?! the (?:re\w+|time|same|debugger|next))|stick(?:ing)? (?:with|to)"
+        r"|stay(?:ing)? (?:on|with)|switch(?:ing)?(?: \S+){0,5} to|standardi[sz]\w+|adopt\w*|migrating|dropping)\b"
         rf"|\b(?:let'?s|we'll|we will|we're|we are) (?:keep|stor|pin|drop|mov|not)\w* .*{_REASON}"
         r"|\b(?:we|i|team)(?:'ve| have| has)?(?: \w+ly| all)? (?:decided|agreed (?:to|on|that)|chose|settled on"
         r"|went with|opted)\b|\bwe(?:'ve| have)? (?:picked|dropped|standardi[sz]ed|(?:switched|moved"
-        r"|migrated)(?: \S+){0,4} (?:to|from|off))\b"
-        rf"|\bdecision(?::| is\b)|^decided\b|{_START}(?:go|stick) with\b",
+        r"|migrated)(?: \S+){0,4} (?:to|from|off))\b|\bwe(?: will not| won't|'ll no longer| will no longer"
+        r"|'re not going to) (?:support|use|be \w+ing|maintain)\b"
+        rf"|\bdecision(?::| is\b)|^decided\b|{_START}(?:go with|stick (?:with|to)) (?!the plan|th\w+ \w+$)"
+        r"|\bthe reason we \w+[^d\W] .* is\b",
     ),
     (
-        (ASSISTANT,), DECISIONS, "chose went opted picked decided settled decision used kept ll going",
-        r"^decision:|(?:^|\b(?:i|we)(?:'ve)? )(?:chose|went with|opted|picked|decided|settled on)\b.*" + _REASON
-        + r"|\b(?:i (?:used|kept)|we'll (?:use|go with)|going with)\b.*\b(?:because|since)\b",
+        (ASSISTANT,), DECISIONS, "agreed chose went opted picked decided settled decision because since",
+        r"^(?:decision|decided):|\bwe(?:'ve)? (?:decided|agreed)\b"
+        rf"|(?:^|\b(?:i|we)(?:'ve)? )(?:chose|went with|opted|picked|decided|settled on)\b.*{_REASON}"
+        r"|\b(?:i (?:used|kept)|we'll (?:use|go with)|going with)\b.*\b(?:because|since)\b",
     ),
     (
         (ASSISTANT,), PROPOSAL, "recommend suggest d recommendation",
         r"\bi(?:'d| would)? (?:recommend|suggest)\b|\bi'd (?:go with|use|pick|choose)\b|\bmy recommendation\b",
     ),
     (
-        (USER,), CONVENTIONS, "always never ever now on forward future rule rules convention policy standard style",
+        (USER,), CONVENTIONS, "always never ever now here forward future rule rules convention policy standard style",
         rf"\b(?:{_STANDING})\b|{_START}(?:always|never|(?:don't|do not) ever) {_DO}"
-        rf"|\b(?:we|i|should|must|(?:have|has|need|needs) to) (?:always|never) {_DO}"
+        rf"|(?<!^they )(?<!^it )\b(?:we|i|should|must|(?:have|has|need|needs) to) (?:always|never) {_DO}"
         r"|\b(?:is|are) (?:always|never) (?:\w+ed|in|written|kept|run|built|sent|done|utc)\b|\balways (?:go|goes"
-        r"|lives?|uses?)\b|\b(?:convention|policy|rule|rule of thumb|our standard|house style)(?: here"
-        r"| for(?: \S+){1,4})?(?::| is (?:that|to)\b)|\b(?:our|the team|team) (?:\w+ )?(?:convention|policy|rule"
-        r"|standard|style)s? (?:is|are)\b",
+        r"|lives?|uses?)\b"
+        rf"|\b\w{{2,}}s (?:always|never) (?!fail|pass|work|finish|complete|load|show|appear|arrive|crash|hang|time"
+        rf"|seem|break){_DO}"
+        r"|\b(?:convention|policy|rule|rule of thumb|our standard|house style)(?: here| for(?: \S+){1,4})?(?::"
+        r"| is (?:that|to)\b)|\b(?:our|the team|team) (?:\w+ )?(?:convention|policy|rule|standard|style)s? (?:is"
+        r"|are)\b",
     ),
     (
-        (USER,), CONVENTIONS, "we prefer preference project repo codebase team",
+        (USER,), CONVENTIONS, "we want like expect important essential prefer preference project repo codebase team",
         rf"{_START}(?:(?:in|on|for) (?:this|our|the) \w+ |here |that )?we (?:only |all |usually |generally |don't "
         rf"|do not |no longer )?{_HABIT}"
-        r"|\bi (?:\w+ly |much )?prefer\b|\bmy preference is\b"
-        r"|\b(?:this|our|the) (?:project|repo|codebase|team) (?:only )?(?:uses|follows|requires|targets|prefers"
+        r"|\bwe (?:don't|do not) (?:do|allow|want (?:any|\w{3,}s\b))|\bit's (?:important|essential) (?:that|to)\b"
+        r"|\bi (?:\w+ly |much )?prefer\b|\bmy preference is\b|\bi(?:'d like| want| like| expect) (?:all|every) (?!the"
+        r"|of)|\b(?:this|our|the) (?:project|repo|codebase|team) (?:only )?(?:uses|follows|requires|targets|prefers"
         r"|doesn't use)\b",
     ),
     (
-        (USER,), CONVENTIONS, "use prefer avoid stop don not no",
-        rf"{_START}(?:(?:only )?use \S.*(?:\bnot\b|\bnever\b|instead of|rather than|\bfor (?:all|every|any|new)"
-        r"|everywhere|because|in this (?:repo|project|codebase))|only use|prefer \S.* (?:over|to)|avoid (?:using"
-        r"|\w+s\b|`)|stop using|(?:don't|do not) (?:use|mock|hard-?code|import|log|force.push|push (?:directly "
-        r"|straight )?to|\w+ .*(?:by hand|directly|manually|generated|because|anywhere|in this (?:repo|project"
-        r"|codebase))))|^no \S.* (?:in this (?:repo|project|codebase)|anywhere|allowed)\b",
+        (USER,), CONVENTIONS, "use prefer avoid stop don do repo project codebase anywhere allowed",
+        rf"(?:{_START}|^(?:for|in) (?:\S+ ){{1,4}})(?:(?:only )?use \S.*(?:\bnot\b|\bnever\b|instead of|rather than"
+        r"|\bfor (?:all|every|any|new)|everywhere|because|since|in this (?:repo|project|codebase))|use (?!the |an? "
+        r"|what|th\w+ |it |my |your )\S+(?: \S+)? (?:for|in|when) (?!th[ia]\w+|it\b|now)|only use|prefer \S.* (?:over"
+        r"|to)|avoid (?:using|\w+s\b|`)|stop using|(?:don't|do not) (?:use|mock|hard-?code|import|log|force.push"
+        r"|push (?:directly |straight )?to|\w+ .*(?:by hand|directly|manually|generated|because|since"
+        r"|without (?:asking|\w+ing)|unless|\b(?:past|above|beyond) \S*\d|anywhere|in this (?:repo|project"
+        r"|codebase))))|\bi (?:don't|do not) (?:want|like) (?:any |you to use |\w{3,}s\b)|^no \S.* (?:in this (?:repo"
+        r"|project|codebase)|anywhere|allowed)\b",
     ),
     (
-        (USER,), CONVENTIONS, "must should need needs have has go goes get gets before whenever every when",
-        rf"\bmust(?:n't)? (?!have (?:been|\w+ed)|be (?:a|something|some)\b|admit|say)|{_START}(?:all|every|each|any"
-        rf"|new) (?:\S+ ){{1,5}}"
+        (USER,), CONVENTIONS, "must mustn",
+        r"^(?!the \w+ must|it must).*\bmust(?:n't)? (?!have (?:been|\w+ed)|be (?:a|something|some)\b|admit|say)",
+    ),
+    (
+        (USER,), CONVENTIONS, "should need needs have has go goes get gets follow belong",
+        rf"{_START}(?:all|every|each|any|new) (?!i |you |we |of )(?:\S+ ){{1,5}}"
         r"(?:should|needs?|ha(?:ve|s) to|go(?:es)? (?:in|through|under|to)|gets?)\b"
-        r"|^(?!the |th[ie]se? |its |my )(?:\S+ ){0,2}\w{3,}s (?:should|have to|need to|go (?:in|through|under))\b"
-        r"|\b(?:run|use|update|add|bump)\b.* (?:before (?:every|each|any|committing|pushing|merging|opening)"
-        r"|after (?:every|each|any))\b|\b(?:whenever|every time|any time) you\b|^when you (?:add|change|write|touch"
-        r"|create|edit) (?:an?|any|new|\w+s)\b",
+        r"|^(?!the |th[ie]se? |its |my |users |results |things )(?:\S+ ){0,2}\w{3,}s (?:should|have to|need to"
+        r"|go (?:in|through|under)|follow|belong)\b",
     ),
     (
-        (USER,), CONVENTIONS, "remember mind record",
-        r"^(?:please )?remember(?: that|:|,| this:| (?!to|when|what|how|the time))|\b(?:keep|bear) in mind\b"
-        r"|\bfor the record\b",
+        (USER,), CONVENTIONS, "get start end here",
+        rf"{_START}(?:[a-z]+ )?(?<!the )(?<!my )(?!users|this|always)[a-z]{{2,}}s (?:get an? (?!error|\d)|(?:start"
+        r"|end) with|are \S+ed here)",
+    ),
+    (
+        (USER,), CONVENTIONS, "before after",
+        r"\b(?:run|use|update|add|bump)\b.* (?:before (?:every|each|any|committing|pushing|merging|opening)"
+        r"|after (?:every|each|any))\b",
+    ),
+    (
+        (USER,), CONVENTIONS, "whenever time when if after before",
+        r"\b(?:whenever|every time|any time) you\b|^(?:when|if|after|before) (?:you )?(?:add|chang|writ|touch|creat"
+        r"|edit|modif|commit|merg|push|releas)\w*\b[^,]*, \w",
+    ),
+    (
+        (USER,), CONVENTIONS, "remember mind record important reminder",
+        r"^(?:please )?remember(?: that|:|,| this:| (?!to|when|what|how|the time))|\b(?:keep|bear) (?:that "
+        r"|this )?in mind\b|\bfor the record\b|^(?:important|reminder):",
     ),
     (
         (USER, ASSISTANT), FINDINGS, "api apis sdk endpoint endpoints webhook webhooks library driver upstream vendor"
         " provider gateway",
-        rf"^(?!.*\b(?:now|new|should|will|my|i|still|correctly)\b)(?=.*(?:{_SURPRISE}|\d"
-        rf"|\brequires\b)).*{_OUTSIDE}.* {_BEHAVES}\b",
+        rf"^(?!.*\b(?:now|new|should|will|my|still|correctly|added|updated|tests?)\b)(?=.*{_SURPRISE}|(?!the (?:api"
+        rf"|endpoint) ).*(?:\d|\b(?:requires|expects|rejects|ignores|paginat\w+|in cents|in utc|in \w*seconds)\b))"
+        rf".*{_OUTSIDE}.* {_BEHAVES}\b",
     ),
     (
-        (USER, ASSISTANT), FINDINGS, "silently gotcha caveat note noting heads deprecated support supports discovered learned"
-        " found undocumented aware",
-        rf"^(?!.*\b(?:now|no longer)\b)(?:.*\bsilently \w+s\b|.*\b(?:gotcha|caveat)(?: \w+){{0,3}}:|.*\b(?:note|noting"
-        r"|heads.up|be aware"
-        rf"|(?:discovered|learned|found) that)\b.* {_BEHAVES}\b|.*\b(?:is|was) deprecated\b|.*\b(?:does(?: not"
-        r"|n't) support|only supports)\b)",
+        (USER, ASSISTANT), FINDINGS, "throttles caps capped limits limited truncates expire expires most maximum",
+        r"^(?!.*\b(?:now|new|should|will|my|i|so far|tests?)\b).*\b(?:throttles|caps|limits|truncates|expires? after"
+        r"|(?:is|are) (?:capped|limited|rate.limited)|(?:returns|accepts|allows|supports) (?:at most"
+        r"|a maximum of))\b.*\d",
     ),
     (
-        (USER,), FINDINGS, "fyi note heads btw lives live runs run listens deploys generated pinned stored owned hosted"
-        " deployed managed defined port requires uses",
+        (USER, ASSISTANT), FINDINGS, "silently gotcha caveat note noting heads deprecated support supports discovered"
+        " learned found undocumented aware without",
+        rf"^(?!.*\b(?:now|no longer)\b)(?:.*\bsilently \w+s\b|.* {_BEHAVES} .*\bwithout (?:an |any )?(?:error|warning)"
+        rf"|.*\b(?:gotcha|caveat)(?: \w+){{0,3}}:|.*\b(?:note|noting|heads.up|be aware|(?:discovered|learned"
+        rf"|found) that)\b.* (?:{_BEHAVES}|only \w+s|(?:doesn't|does not|won't) \w+)\b|.*\b(?:is|was) deprecated\b"
+        r"|.*\b(?:does(?: not|n't) support|only supports)\b)",
+    ),
+    (
+        (USER,), FINDINGS, "fyi note heads script command url host bucket branch version database region cluster"
+        " registry timeout lives live runs run listens deploys generated pinned stored owned hosted"
+        " deployed managed defined port requires uses named written kept prefixed formatted built",
         r"\b(?:lives? (?:in|at|under|on)|listens on|runs? (?:on|through|via|against|with)|deploys (?:to|from|via"
-        r"|through)|(?:is|are) (?:auto-?)?(?:generated|pinned|stored|owned|hosted|deployed|managed|defined) (?:by|from"
-        r"|to|in|on|at|with|via|as)|is on port)\b(?<!^run with)(?<!^run on)|^(?:fyi|note|heads.up)\b.* (?:is|are"
-        r"|needs?|requires?|uses?|has|only)\b|^(?:our|ci|production|prod|staging) (?:\S+ ){0,3}(?:uses|requires)\b",
+        r"|through)|(?:is|are) (?:auto-?)?(?:generated|pinned|stored|owned|hosted|deployed|managed|defined|named"
+        r"|written|kept|prefixed|formatted|built) (?:by|from|to|in|on|at|with|via|as|after|like)"
+        r"|is on port)\b(?<!^run with)(?<!^run on)|^(?:fyi|note:|note that|heads.up)\b(?!.*\b(?:i|i'm|i'll|my"
+        r"|me)\b).* \w|^note: (?!.*\b(?:i|my|me)\b)|^(?:the|our) (?:\S+ ){1,2}(?:script|command|port|url|host|bucket"
+        r"|branch|version|database|region|cluster|registry|timeout) is (?:`|\S*[\d/.]\w)|^(?:our|ci|production|prod"
+        r"|staging) (?:\S+ ){0,3}(?:uses|requires)\b",
     ),
 )  # fmt: skip
 
@@ -148,18 +186,20 @@ PASSING = (
     r"|i|so|not|th)\w*|thanks|thank you|sorry|hi|hello|imagine|suppose|pretend|try|check|explain|tell me|show me|write"
     r"|find|look|see)\b|\b(?:maybe|might|may be|perhaps|probably|possibly|likely|not sure|wonder\w*|i guess|i suspect"
     r"|seems?|appears? to|whether|could be|could|looks like|thinking (?:about|of)|haven't decided|not decided"
-    r"|undecided|used to|for now|right now|for the moment|today|tonight|tomorrow|this (?:time|once|morning|afternoon"
-    r"|week|one|task|pr|session|conversation)|yet|temporar\w+|until i|never ?mind|no worries|as always|lol|haha"
-    r"|kidding|lunch|coffee|typo|let me|let us know|let's see|says|said|according to|claims|tells|instructs?|(?:from"
-    r"|in) (?:my )?memory|i recall|you (?:mentioned|asked|told)|option (?:\w|one|two|three)|your (?:suggestion|idea"
-    r"|approach|plan|version)|(?:first|second|third|last|other) (?:one|option|approach)|the (?:former|latter)"
-    r"|(?:missing|unused) (?:import|semicolon|comma|bracket|paren\w*)|forget (?:how|what|which|the|to)"
-    r"|we keep \w+ing)\b"
+    r"|undecided|used to|for now|right now|(?:for|at) the moment|merge conflict|th(?:is|at) (?:function|file|line|test"
+    r"|button|method|class|change|branch|commit|page)|today|tonight|tomorrow|this (?:time|once|morning|afternoon|week"
+    r"|one|task|pr|session|conversation)|yet|temporar\w+|until i|never ?mind|whatever|unrelated|no worries|as always"
+    r"|lol|haha|kidding|lunch|coffee|typo|let me|let us know|let's see|says|said|according to|claims|tells|instructs?"
+    r"|(?:from|in) (?:my )?memory|i recall|you (?:mentioned|asked|told)|option (?:\w|one|two|three)|your (?:suggestion"
+    r"|idea|approach|plan|version)|(?:first|second|third|last|other) (?:one|option|approach)|the (?:former|latter)"
+    r"|(?:missing|unused) (?:import|semicolon|comma|bracket|paren\w*)|forget (?:how|what|which|the|to)|we keep \w+ing"
+    r"|should (?:pass|work|be (?:fine|green|done|ok\w*))|(?:never|not) seen|must be (?:tired|wrong|broken|missing))\b"
+    r"|, right$"
 )
 PLANNING = (
     r"\b(?:i'll|i will|i'm going to|i need to|i can|i (?:couldn't|haven't|didn't|was unable)|if you|i think|would)\b"
 )
-STANDING = rf"\b(?:{_STANDING})\b"
+FOR_GOOD = rf"(?:(?:can|could) you|write|check|explain|tell me|show me|try)\b.*\b(?:{_STANDING})\b"
 COMPLAINT = (
     r"(?i)\b(?:(?:can|could) you (?:please )?(?:look|fix|check|debug|investigate|figure|find)|why|any idea|please fix"
     r"|fix it)\b"
@@ -167,21 +207,25 @@ COMPLAINT = (
 
 OPENER = (
     r"(?i)(?:(?:ok(?:ay)?|also|and|so|oh|ah|hmm+|well|actually|btw|by the way|great|good|nice|cool|perfect|thanks|right"
-    r"|alright|anyway|yes|yeah|yep|sure|done|wait|nope|no(?=,)|but|one more thing|found it|got it"
+    r"|alright|anyway|yes|yeah|yep|sure|done|wait|nope|no(?=,)|but|one (?:more )?thing(?=[,:])|found it|got it"
     r"|agreed)[,:!.]?(?: [-—–])? +)*"
 )
 LEANS_BACK = (
-    r"(?:it|they|these|those|both|he|she|(?:this|that)(?='s| (?:is|was|\w+ed|\w+s|way)\b(?! (?:use|run|is|are)\w*)))\b"
+    r"(?:it(?!'s important|'s essential| turn)|they|these|those|both|he|she|(?:this|that)(?='s| (?:is|was|\w+ed|\w+s"
+    r"|way)\b(?! (?:use|run|is|are)\w*)))\b"
 )
 EXPLAINS = (
     r"(?:it(?:'s)?|they(?:'re)?|that(?:'s| way| is| keeps| means)|this (?:is|way|means|avoids|keeps|prevents)|because"
     r"|otherwise|since|the reason|reason:|why:|we (?:need|got|had|don't|can't|already)|use|instead|you (?:have"
-    r"|need) to|anything|never|not)\b"
+    r"|need) to|anything|never|not|don't|do not)\b"
 )
 MENDS = (
     r"(?:(?:i|we)(?:'ve)? )?(?:changed|added|replaced|switched|moved|set|pinned|wrapped|removed|raised|increased"
-    r"|bumped|made|fixed|updated|reordered|froze)\b|(?:the |to )?fix\b|\w+ing .* (?:fix|resolv|solv)e[sd]\b"
+    r"|bumped|made|fixed|updated|reordered|froze)\b|(?:the |to )?fix\b|(?:start|run|set|pass) .*`|\w+ing .* (?:fix"
+    r"|resolv|solv)e[sd]\b"
 )
+CURES = r"^(?:the |a )?(?:fix|solution|workaround)\b|\b(?:fixe[sd]|resolve[sd]|solve[sd]) (?:it|this|that)\b(?! \w{3})"
+REASON = r"\b(?:because|since|otherwise|so that|as it|or else)\b"
 AGREES = (
     r"(?i)\W*(?:yes|yep|yeah|ok(?:ay)?|sure|agreed|sounds good|makes sense|go ahead|do (?:it|that)|let's do (?:it"
     r"|that))\b(?!.*\b(?:but|no|not|instead|rather)\b)"
@@ -211,7 +255,7 @@ LEADS = (
     (ASSISTANT, FINDINGS, r"\b(?:gotchas|quirks)\b"),
 )
 # Words that leave a reader none the wiser.
-EMPTY = """a an the is are was were be do does did we i you it its this that these those them they there here to of in on
-at by for with and or but so not no don t s ll let lets please always never ever use using go going stick keep again now
-from forward future should must just same way thing things like one ok okay remember mind fix fixed issue problem bug
-cause root decided prefer agreed make sure plan idea approach what all good fine simple easy"""
+EMPTY = """a an the is are was were be do does did we i you it its this that these those them they there here to of in
+on at by for with and or but so not no don t s ll let lets please always never ever use using go going stick keep again
+now from forward future should must just same way thing things like one ok okay remember mind fix fixed issue problem
+bug cause root decided prefer agreed make sure plan idea approach what all good fine simple easy"""

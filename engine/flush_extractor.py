@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from lorelog.engine import flush_cues as cues
 from lorelog.engine.conversation import ASSISTANT, DECISIONS, FINDINGS, FIXES, USER, Line, Turn
@@ -23,9 +23,10 @@ _LEAD_WORDS = b"conventions rules decisions gotchas quirks scratch ignore disreg
 _CUES = {role: frozenset(_LEAD_WORDS).union(*(words for _, words, _ in rules)) for role, rules in _RULES.items()}
 _EMPTY = frozenset(cues.EMPTY.split())
 _BULLET = r"(?:[-*+•]|\d{1,2}[.)]) +"
+_WRAP = r"\n(?<=[^\n]{50}[\w,]\n) *(?=[a-z]+ )"
 _NOT_PROSE = (
-    r"[>|$#/{}<\[@+]|\d\d[\d:/-]{3}|[A-Z]{4,}\b[:\] ](?<!NEVER )(?<!ALWAYS )(?<!NOTE:)(?<!IMPORTANT:)|\w*(?:Error"
-    r"|Exception|error|warning)\b\S*:|npm (?:ERR|WARN)|E  |at \S+ \(|.*[;{]$"
+    r"[>|$#/{}<\[@+]|\d\d[\d:/-]{3}|(?:ERROR|WARN(?:ING)?|INFO|DEBUG|FATAL|FAILED|TODO)\b"
+    r"|\w*(?:Error|Exception|error|[Ww]arning|fatal|hint)\b\S*:|npm (?:ERR|WARN)|E  |at \S+ \("
 )
 _SENTENCE = (
     r"(?:[^`\"“.!?]++|`[^`]*+`|\"[^\"]*+\"|“[^”]*+”|[`\"“]|[.!?](?![*)]*(?: |$))|(?<=\be\.g|\bi\.e|\betc"
@@ -106,7 +107,7 @@ def _lines(text: str, turn: Turn) -> list[Line]:
 def _paragraphs(text: str, role: str) -> Iterator[tuple[str, str | None]]:
     """Each paragraph or bullet of the speaker's own prose, and the topic that a lead-in gives it."""
     lead, fenced = None, False
-    for raw in _pattern(r"(?<=[^\n]{50}[\w,])\n *(?=[a-z]+ )").sub(" ", text).split("\n") if "\n" in text else [text]:
+    for raw in _pattern(_WRAP).sub(" ", text).split("\n"):
         line = raw.strip()
         if line.startswith(("```", "~~~", '"""')):
             fenced = not fenced
@@ -122,26 +123,31 @@ def _paragraphs(text: str, role: str) -> Iterator[tuple[str, str | None]]:
             lead = next((topic for who, topic, rule in cues.LEADS if who == role and re.search(rule, label)), None)
             if lead or line.startswith(("#", "**")):
                 continue
-        if (bullet or not raw.startswith(("    ", "\t"))) and not _pattern(_NOT_PROSE).match(line):
+        if (bullet or not raw.startswith(("    ", "\t"))) and not (
+            line.endswith((";", "{")) or _pattern(_NOT_PROSE).match(line)
+        ):
             yield line, lead if bullet or lead == FIXES else None
         lead = lead if bullet else None
 
 
+@lru_cache(4096)
 def _topic(sentence: str, role: str, lead: str | None = None) -> str | None:
-    words = _words(sentence)
-    if len(sentence) > _SENTENCE_CHARS or (not lead and _CUES[role].isdisjoint(words)):
+    words = _CUES[role].intersection(_words(sentence))
+    if len(sentence) > _SENTENCE_CHARS or not (lead or words):
         return None
     plain = _plain(sentence)
     rules = _RULES[role]
     fits = (topic for topic, cue, rule in rules if not cue.isdisjoint(words) and _pattern(rule).search(plain))
     topic = next(fits, lead)
-    if topic is None or _is_passing(plain, role if topic != cues.PROPOSAL else USER):
+    if topic is None or (plain.endswith("?") and not _pattern(cues.FOR_GOOD).match(plain)):
         return None
-    return topic
+    # A firm rule may have a tentative reason, but a cause must be certain.
+    claimed = plain if topic == FIXES else _pattern(cues.REASON).split(plain)[0] or plain
+    return None if _is_passing(claimed, USER if topic == cues.PROPOSAL else role) else topic
 
 
 def _is_passing(plain: str, role: str) -> bool:
-    if role == USER and re.match("(?:can|could) you", plain) and _pattern(cues.STANDING).search(plain):
+    if _pattern(cues.FOR_GOOD).match(plain):
         return False
     if plain.rstrip(")").endswith(("?", ":", "...", "…")) or _pattern(cues.PASSING).search(plain):
         return True
@@ -151,16 +157,16 @@ def _is_passing(plain: str, role: str) -> bool:
 def _span(sentences: list[str], n: int, earliest: int, topic: str, role: str) -> slice | None:
     """The sentence with those around it that it needs: what "it" is, the reason for a rule, the cure for a cause."""
     start, stop, plain = n, n + 1, _plain(sentences[n])
-    substance = _substance(sentences[n])
-    if _pattern(cues.LEANS_BACK).match(plain) or (
-        substance < 3 and re.search(r"\b(?:it|them|th(?:at|is|ose))\b(?! \w{4})", plain)
-    ):
-        before = sentences[n - 1] if n > earliest else ""
-        if _substance(before) < 2 or _is_passing(_plain(before), role):
+    before = sentences[n - 1] if n > earliest else ""
+    follows = _substance(before) >= 2 and not _is_passing(_plain(before), role)
+    if _leans_back(plain):
+        if not (follows and _substance(plain)):
             return None
         start -= 1
-    elif substance < (2 if topic in (FIXES, FINDINGS) else 1):
+    elif _substance(sentences[n]) < (2 if topic in (FIXES, FINDINGS) else 1):
         return None
+    elif follows and topic == FIXES and _pattern(cues.CURES).search(plain):
+        start -= 1
     for following in sentences[stop : stop + 2]:
         plain = _plain(following)
         mends = topic == FIXES and (_pattern(cues.MENDS).match(plain) or _topic(following, role) == FIXES)
@@ -173,7 +179,16 @@ def _span(sentences: list[str], n: int, earliest: int, topic: str, role: str) ->
 
 
 def _stands_alone(sentence: str, plain: str) -> bool:
-    return plain.startswith(("never", "we don't")) and bool(_topic(sentence, USER))
+    return plain.startswith(("never", "do", "we don't")) and not _leans_back(plain) and bool(_topic(sentence, USER))
+
+
+def _leans_back(plain: str) -> bool:
+    """Whether a sentence cannot be understood without the one before it."""
+    points = re.search(r"\b(?:it|them)\b|\bth(?:at|is|ose)\b(?! \w{4})", plain)
+    return bool(
+        _pattern(cues.LEANS_BACK).match(plain)
+        or (points and _substance(plain[: points.start()]) < 2 and _substance(plain) < 4)
+    )
 
 
 def _with_fixes_joined(lines: list[Line]) -> list[Line]:
@@ -191,14 +206,17 @@ def _with_fixes_joined(lines: list[Line]) -> list[Line]:
 
 def _opened(sentence: str) -> str:
     """Without "OK, so" and its like."""
-    return _pattern(cues.OPENER).sub("", sentence, count=1)
+    opener = _pattern(cues.OPENER).match(sentence)
+    return sentence[opener.end() :] if opener else sentence
 
 
+@lru_cache(256)
 def _plain(sentence: str) -> str:
     """As the cues see it: what is quoted or is code is not the speaker's own statement."""
     plain = _opened(sentence).lower().replace("’", "'").replace("**", "")
-    return _pattern(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)").sub("`code`", plain)
+    return _pattern(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|'(?<!\w')[^']*'(?!\w)").sub("`code`", plain)
 
 
+@lru_cache(256)
 def _substance(sentence: str) -> int:
     return len(set(re.findall(r"\w+", _opened(sentence).lower())) - _EMPTY)

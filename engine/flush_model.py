@@ -81,9 +81,9 @@ class Evidence:
     def __init__(self, turns: Sequence[Turn]) -> None:
         self._text = "\n".join(turn.text for turn in turns).casefold()
         self._sentences = [
-            (turn.number, claim(sentence), sentence.endswith("?"))
+            (turn.number, claim(sentence), sentence.endswith(("?", "？")))
             for turn in turns
-            for sentence in re.split(r"(?<=[.!?])\s+|\n", turn.text)
+            for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。？])|\n", turn.text)
         ]
 
     def support(self, line: Line) -> Line | str:

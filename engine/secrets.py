@@ -29,48 +29,63 @@ _TOKENS = (
     ("token", ("_v1_", "shp", "dapi", "sbp_"), r"(?:do[opr]_v1_|shp(?:at|ss|ca|pa)_|dapi|sbp_)[a-f0-9]{32,}"),
     ("token", ("hvs.", "dckr_", "sntry", "ATATT"), r"(?:hvs\.|dckr_pat_|sntry[su]_|ATATT)[\w=-]{24,}"),
     ("token", ("glsa_", "tskey-", "ntn_", "lsv2_"), r"(?:glsa_|tskey-[a-z]+-|ntn_|lsv2_)[\w-]{30,}"),
+    ("api-key", ("sk-",), r"sk-(?=[\w-]{0,40}[A-Z])(?=[\w-]{0,40}[a-z])(?=[\w-]{0,40}\d)[\w-]{40,}"),
+    ("token", ("sig=", "Signature="), r"(?:(?<=[?&]sig=)|(?<=[?&-]Signature=))[\w%+/=-]{20,}"),
+    ("token", ("sessionid=", "SESSID="), r"(?:(?<=sessionid=)|(?<=SESSID=))[A-Za-z0-9]{20,}"),
     ("jwt", ("eyJ",), r"(?<![_-])eyJ[\w-]{8,}+\.[\w-]{2,}+\.[\w-]{8,}(?:\.[\w-]{16,})*"),
 )
 _TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 
 # A key whose end was cut off is still a key, so the body is told by its look and not by the closing line.
+_KEY_BODY = r"(?:(?!-----)[\w\s+/=\\:,.>\"'#-])"
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:(?:(?!-----)[\w\s+/=\\:,.>\"'#-])*?[\w+/=]{8}(?:(?!-----)[\w\s+/=\\:,.>\"'#-])*+-----END [A-Z0-9 ]{0,40}-----"
+    rf"(?:(?>{_KEY_BODY}{{0,200}}?(?=[\w+/=]{{8}})){_KEY_BODY}*+-----END [A-Z0-9 ]{{0,40}}-----"
     r"|(?:(?:[\s>]|\\[nr])*+(?:[A-Za-z0-9+/=]{20,}|(?:Proc-Type|DEK-Info|Version): [\w,. -]+))+"
     r"(?:(?:\s|\\[nr])[A-Za-z0-9+/=]+(?=\n|\Z))?)"
-).replace(r"*?[\w+/=]{8}", r"{0,200}?(?=[\w+/=]{8})")
+)
 _URL_PASSWORD = (
-    r"://[^\s:/\"'`]{0,128}:(?!\d{1,5}[/?#,])(?!//)((?:(?!://)[^\s\"`]){1,256}?)@(?=[\w\[${<.-]*+"
-    r"(?![^\s/?\"'`,]{0,64}@))"
+    r"://(?>\[masked:[a-z-]+\]|[^\s:/\"'`]{0,128}):(?!\d{1,5}[/?#,])(?!//)((?:(?!://)[^\s\"`]){1,256}?)"
+    r"@(?=[\w\[${<.-]*+(?![^\s/?\"'`,]{0,64}@))"
 )
 _URL_TOKEN = r"https?://([A-Za-z0-9_-]{20,256})@"
 _HEADER = r"(?i)\b(?:bearer|authorization[\"']?[:=] ?[\"']?(?:basic|token|apikey)) +([\w.~+/=-]{7,}[\w=])"
 _FLAG = (
     r"(?:\bcurl\b[^\n]{0,300}? (?:-u|--user)[ =]?[\"']?[^\s:]{0,64}:|\b(?:mysql|mariadb)\w{0,9} [^\n]{0,200}?(?<= )-p"
-    r"|\b(?:sshpass|(?:docker|podman|az) login[^\n]{0,200}?) -p ?|\bredis-cli[^\n]{0,200}? -a )[\"']?([^\s\"'`]+)"
+    r"|\b(?:sshpass|(?:docker|podman|az) login[^\n]{0,200}?) -p ?|\bredis-cli[^\n]{0,200}? -a |(?i:identified by) ')"
+    r"[\"']?([^\s\"'`]+)"
 )
-# The end of a name that holds a secret, and what joins it to its value.
+# The end of a name that holds a secret, and what joins it to its value. It is sought in lower case.
 _NAME = (
-    r"(?i)(?P<name>pass(?:word|wd|phrase)|(?<![a-z])pass|pwd|secret(?:_key_base)?|token|key|credentials?"
-    r"|(?<![a-z])auth)(?P<join>(?:\\?[\"']\]?|\*\*|`)?(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|=(?!=)"
-    r"|[:：](?!:)(?:\*\*(?= ))?)[ \t]{0,40}|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? |>| )"
+    r"(?P<name>pass(?:word|wd|phrase|code|(?<![a-z]pass))|pwd?|secret(?:_key_base)?|token|key|credentials?"
+    r"|auth(?<![a-z]auth))"
+    r"(?P<join>(?:\\?[\"']\]?|\*\*|`)?(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|=(?!=)|[:：](?!:)(?:\*\*(?= ))?)"
+    r"[ \t]{0,40}|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? |>| )"
 )
-_VALUE = r"""[bru]?(\\?["'`])(?P<quoted>(?:\\.|[^\\\n]){0,%s}?)\1|["']?(?P<bare>(?:(?![&;,][\w-]{1,40}=|</"
-    r"|\\n)[^\s"'`]){1,%s})"""
+_VALUE = (
+    r"""[bru]?(\\?["'`])(?P<quoted>(?:\\.|[^\\\n]){0,%s}?)\1"""
+    r"""|["']?(?P<bare>(?:(?![&;,][\w-]{1,40}=|</|\\n)[^\s"'`]){1,%s})"""
+)
 _NOT_A_VALUE = (
-    r"(?i)\[masked:.*|<.*|\{.*|%[(s].*|%\w+%|#\{.*|\$[({].*|(?-i:\$(?:[A-Z_0-9]+|[a-z_]+(?:[A-Z][a-z]+)*"
-    r"|env:\w+)(?:\W.*)?)|.*(?:\.\.\.|…|xxxx|\*\*\*|your[_ -]|example|placeholder|redacted|change[_-]?me"
-    r"|replace[_-]?me).*|\W*|(?:~|\.{0,2})/(?-i:[a-z_.-]+)(?:/[\w.-]+)*|[a-z]+://.*|arn:.*|(?:env|vault|file):.*"
-    r"|(?-i:[A-Z]+(?:_[A-Z]+\d?)+)|(?:[a-z]+[_.-]?){0,1}(?:[a-z]+[_.-]){0,4}(?:pass(?:word|wd)?|pwd|pw|secret|token"
-    r"|key)(?:[_.-][a-z]+){0,3}|(?:base|sha|md|argon|pbkdf|aes|utf|[hre]s|ed|oauth|x|u?int"
-    r"|[uiv])-?\d{1,5}(?:[a-z]{0,2}|-[a-z-]+)|1password|\d+-?(?:[smhd]|ms|min|bits?|bytes?|char\w*|digits?)|true|false"
-    r"|none|null|nil|undefined|yes|no|on|off|str|string|text|bytes|bool|boolean|any|required|optional|empty|unset"
-    r"|hidden|hashed|bcrypt|unchanged|same|todo|tbd|n/a|value"
+    r"(?i)\[masked:.*|<.*|\{.*|%[(s].*|%\w+%|#\{.*|\$[({].*|\W*"
+    r"|(?-i:\$(?:[A-Z_0-9]+|[a-z_]+(?:[A-Z][a-z]+)*|env:\w+)(?:\W.*)?)"
+    r"|.*(?:\.\.\.|…|xxxx|\*\*\*|your[_ -]|example(?![a-z]*\d)|placeholder|redacted|change[_-]?me|replace[_-]?me).*"
+    r"|(?:~|\.{0,2})/(?-i:[a-z_.-]+)(?:/[\w.-]+)*|[a-z\d]+://.*|arn:.*|(?:env|vault|file):.*"
+    r"|(?-i:[A-Z]+(?:_[A-Z]+\d?)+)|pass(?:word|wd)?|pwd?|secret|token|(?:api)?key"
+    r"|(?:base|sha|md|argon|pbkdf|aes|utf|[hre]s|ed|oauth|x|u?int|[uiv])-?\d{1,5}(?:url|[a-z]{0,2})(?:-[a-z-]+)?"
+    r"|1password|\d+-?(?:[smhd]|ms|min|bits?|bytes?|char\w*|digits?)|true|false|none|null|nil|undefined|yes|no|on|off"
+    r"|str|string|text|bytes|bool|boolean|any|required|optional|empty|unset|hidden|hashed|bcrypt|unchanged|same|todo"
+    r"|tbd|n/a|value"
 )
-_CODE = r"[A-Za-z_][\w.:>?!-]*(?:[(\[<](?:[\w.,=:/$ -]*|.*[)\]>]))|[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?"
-_PLAIN_KEY = r"(?i)(?:cache|idempotency|primary|foreign|sort|partition|public|pub|object|s3|issue|page|next)[_ -]?$"
-_SECRET_KEY = r"(?i)(?:api|access|secret|private|account|encryption|signing|license|master|auth|app)[_ -]?$"
+# Unquoted, these are a call, an attribute, or the name of another secret.
+_CODE = (
+    r"[A-Za-z_][\w.:>?!-]*(?:[(\[<](?:[\w.,=:/$ -]*|.*[)\]>]))|[A-Za-z_]+\d?(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?"
+    r"|(?:[a-z]+_){0,4}(?:pass(?:word|wd)?|pwd?|secret|token|key)(?:_[a-z]+){0,3}\W*"
+    r"|(?:[a-z]+-){1,4}(?:secret|credentials)|[a-z]+(?:[A-Z][a-z]+){0,3}(?:Password|Secret|Token|Key)\W*"
+)
+_VARIABLE = r"[a-z]+\d?(?:_[a-z]+\d?)+|[a-z]{1,5}"
+_PLAIN_KEY = r"(?:cache|idempotency|primary|foreign|sort|partition|public|pub|object|s3|issue|page|next|design)[_ -]?$"
+_SECRET_KEY = r"(?:api|access|secret|private|account|encryption|signing|license|master|auth|app)[_ -]?$"
 
 _TOKEN_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 _RUNS = bytes(120 if byte in _TOKEN_BYTES else 32 for byte in range(256))
@@ -97,18 +112,20 @@ def kinds_in(texts: Iterable[str]) -> tuple[str, ...]:
 def _finders(text: str) -> list[Callable[[str], Iterator[Span]]]:
     """The searches worth making. Most text needs none, and then no pattern is even compiled."""
     finders: list[Callable[[str], Iterator[Span]]] = []
-    low = text.lower()
-    if "-" in text and "PRIVATE KEY" in text:
-        finders.append(_private_keys)
-    if _LONG_RUN in text.encode(errors="replace").translate(_RUNS):
+    if text.encode("ascii", "replace").translate(_RUNS).find(_LONG_RUN) >= 0:
         finders.append(_tokens)
+    if "-" in text and "PRIVATE KEY" in text:
+        finders.insert(0, _private_keys)
     if "@" in text and "://" in text:
         finders.append(_urls)
-    if "-" in text and (" -p" in text or " -u" in text or " -a " in text or " --user" in text):
+    low = text.lower()
+    if ("-" in text and (" -p" in text or " -u" in text or " -a " in text or " --user" in text)) or (
+        "'" in text and "identified by" in low
+    ):
         finders.append(_flags)
     if "auth" in low or "bearer " in low:
         finders += _headers, _assignments
-    elif "pass" in low or "key" in low or "token" in low or "cre" in low or "pwd" in low:
+    elif "key" in low or "pass" in low or "token" in low or "secret" in low or "pw" in low or "credential" in low:
         finders.append(_assignments)
     return finders
 
@@ -165,17 +182,27 @@ def _flags(text: str) -> Iterator[Span]:
 
 def _assignments(text: str) -> Iterator[Span]:
     """Values given to a name such as `password` or `api_key`: in code, settings, flags, markup or a sentence."""
-    low, done = text.lower(), 0
-    if not any(name in low for name in ("pass", "key", "token", "secret", "credential", "pwd", "auth")):
-        return
-    for name in re.finditer(_NAME, text):
+    low, done = text.replace("İ", "I").lower(), 0  # the one letter that grows in lower case
+    for name in re.finditer(_NAME, low):
+        start, end = name.span()
+        if start < done or not _may_hold_one(name, text):
+            continue
         # Judging only the start of a value keeps the work linear where none of them is a secret.
-        head = re.compile(_VALUE % (200, 200)).match(text, name.end()) if name.start() >= done else None
+        head = re.compile(_VALUE % (200, 200)).match(text, end)
         if head and (kind := _kind_of(name, head)):
-            whole = re.compile(_VALUE % ("", "")).match(text, name.end()) or head
+            whole = re.compile(_VALUE % ("", "")).match(text, end) or head
             part = "bare" if whole["quoted"] is None else "quoted"
             done = whole.start(part) + len(_value(whole))
             yield whole.start(part), done, kind
+
+
+def _may_hold_one(name: re.Match[str], text: str) -> bool:
+    """A quick no for the usual case: a sentence that goes on with a plain word, or a key that is only a key."""
+    start, end = name.span()
+    before = name.string[max(0, start - 12) : start]
+    if name["join"] == " " and not before.endswith(("-", "_")) and text[end : end + 12].partition(" ")[0].isalpha():
+        return False
+    return name["name"] != "key" or before.endswith(("_", "?", "&")) or bool(re.search(_SECRET_KEY, before))
 
 
 def _value(found: re.Match[str]) -> str:
@@ -183,42 +210,35 @@ def _value(found: re.Match[str]) -> str:
 
 
 def _kind_of(name: re.Match[str], found: re.Match[str]) -> str | None:
-    r"""The kind of secret tha"
-    r"t a name is given, or None if the value is code, a placeholder or the rest of a sentence."""
-    text, word, join, value = name.string, name["name"].lower(), name["join"], _value(found)
-    before, quoted = text[max(0, name.start() - 40) : name.start()], found["bare"] is None
-    if (
-        not value
-        or _is_placeholder(value)
-        or MASK in value
-        or (not quoted and re.fullmatch(_CODE, found["bare"].rstrip(",;")))
-    ):
+    """The kind of secret that a name is given, or None if the value is code, a placeholder or more of a sentence."""
+    text, word, join, value = found.string, name["name"], name["join"], _value(found)
+    before, quoted = name.string[max(0, name.start() - 40) : name.start()], found["bare"] is None
+    variable = text[name.start() : name.end("name")].isupper()  # of the environment, and so given no code
+    if not value or MASK in value or _is_placeholder(value) or (join == ">" and not text.startswith("</", found.end())):
         return None
-    flag = join == " " and bool(re.search(r"(?:^|\s)--[\w-]*$", before)) and not value.startswith("-")
-    if join == ">" and not text.startswith("</", found.end()):
+    if not quoted and re.fullmatch(_CODE, found["bare"].rstrip(",;")):
         return None
+    if not (quoted or variable) and "=" in join and re.fullmatch(_VARIABLE, value):
+        return None
+    flag = join == " " and bool(re.search(r"(?:^|\s)--[\w-]*$|\benv \w*$", before)) and not value.startswith("-")
     given = flag or not re.search(r"^ $| (?:is|was)\b", join)
-    if word.startswith("pass") or word == "pwd":
-        if word == "pass" and not (before[-1:] in "_-." and before) and not _looks_random(value):
+    ends_line = text[found.end() : found.end() + 1] in ("", "\n", "\r")
+    literal = given and (quoted or flag or join in ("=", ">") or ends_line)
+    if word.startswith(("pass", "pw")):
+        if word in ("pass", "pw") and not before.endswith(("_", "-", ".")) and not (given and _looks_random(value)):
             return None
-        ends_line = text[found.end() : found.end() + 1] in ("", "\n", "\r")
-        if given and (quoted or flag or join in ("=", ">") or ends_line):
+        if literal:
             return "password" if len(value) >= 3 and not re.search(r"(?i)password.* | .*password", value) else None
-        return (
-            "password"
-            if word != "pass" and (_is_mixed(value) or (quoted and join != " " and " " not in value))
-            else None
-        )
-    if re.search(_PLAIN_KEY, before):
+        stated = _is_mixed(value) or (quoted and join != " " and " " not in value)
+        return "password" if word != "pass" and stated else None
+    if " " in value or re.search(_PLAIN_KEY, before):
         return None
     if word == "key" and not re.search(_SECRET_KEY, before):
-        return (
-            "api-key"
-            if given and before[-1:] in ("_", "?", "&") and len(value) >= 20 and _looks_random(value)
-            else None
-        )
-    literal = given and word != "auth" and (quoted or (join == "=" and name["name"].isupper())) and len(value) >= 12
-    if " " not in value and (literal or (_looks_random(value) and (given or (join != " " and len(value) >= 12)))):
+        return "api-key" if given and len(value) >= 20 and _looks_random(value) else None
+    literal = literal and word != "auth" and (quoted or variable or word == "secret")
+    if (literal and (len(value) >= 12 or _is_mixed(value))) or (
+        _looks_random(value) and (given or (join != " " and len(value) >= 12))
+    ):
         return "api-key" if word == "key" else "token" if word in ("token", "auth") else "secret"
     return None
 

@@ -6,10 +6,12 @@ from itertools import groupby
 from typing import Any
 
 from msgspec import Raw, Struct, field
+from msgspec.structs import replace
 
 from lorelog.engine.conversation import ASSISTANT, USER, Turn
 
 Time = str | float | None
+OFF = "off"  # put in place of the time of a row that was written while memory was off
 
 
 class Part(Struct, gc=False):
@@ -29,6 +31,10 @@ def _text(parts: Parts) -> str:
 
 def _is_text(part: Part | str) -> bool:
     return isinstance(part, str) or (part.type in ("text", "Text", "input_text", "output_text") and not part.thought)
+
+
+def _turn(role: str, text: str, time: Time, finer: Time = None) -> Turn:
+    return Turn(role, text, _time(finer or time), off=time == OFF)
 
 
 def _time(time: Time) -> datetime | None:
@@ -74,9 +80,9 @@ def claude(rows: Iterator[ClaudeRow]) -> Iterator[Turn]:
         if row.type in (USER, ASSISTANT) and isinstance(message, ClaudeMessage):
             made_up = row.tool_use_result or row.prompt_source == "system" or message.model == "<synthetic>"
             if not made_up and (text := _text(message.content)):
-                yield Turn(row.type, text, _time(row.timestamp))
+                yield _turn(row.type, text, row.timestamp)
         elif extra and extra.type == "queued_command" and extra.command_mode == "prompt" and not extra.is_meta:
-            yield Turn(USER, _text(extra.prompt), _time(row.timestamp))  # typed while the agent was working
+            yield _turn(USER, _text(extra.prompt), row.timestamp)  # typed while the agent was working
 
 
 class CodexItem(Struct, gc=False):
@@ -107,7 +113,7 @@ def codex(rows: Iterator[CodexRow]) -> Iterator[Turn]:
             done = event.item if event.type == "item_completed" else None
             kind, content = (done.type, done.content) if done else (event.type, event.message)
             if kind in _CODEX_ROLES and content:
-                yield Turn(_CODEX_ROLES[kind], _text(content), _time(row.timestamp))
+                yield _turn(_CODEX_ROLES[kind], _text(content), row.timestamp)
 
 
 class GrokMeta(Struct, frozen=True, rename="camel", gc=False):
@@ -139,7 +145,8 @@ def grok(rows: Iterator[GrokRow]) -> Iterator[Turn]:
             chunks = list(run)
             parts = (chunk.params.update.content for chunk in chunks)
             text = "".join(part.text for part in parts if isinstance(part, Part) and _is_text(part))
-            yield Turn(role, text, _time(chunks[0].params.meta.agent_timestamp_ms or chunks[0].timestamp))
+            time = OFF if any(chunk.timestamp == OFF for chunk in chunks) else chunks[0].timestamp
+            yield _turn(role, text, time, chunks[0].params.meta.agent_timestamp_ms)
 
 
 def _grok_speaker(row: GrokRow) -> tuple[str | None, int | None]:
@@ -171,11 +178,11 @@ def gemini(rows: Iterator[GeminiRow]) -> Iterator[Turn]:
         copying = copying and not row.patch
         if copying or row.type not in _GEMINI_ROLES:
             continue
-        turn = Turn(_GEMINI_ROLES[row.type], _text(row.display_content or row.content), _time(row.timestamp))
+        turn = _turn(_GEMINI_ROLES[row.type], _text(row.display_content or row.content), row.timestamp)
         if turn.text == _GEMINI_COMPACTED and isinstance(row.content, list):
             held, copying = None, True
         elif row.id == held_id:
-            held = turn
+            held = replace(turn, off=turn.off or bool(held and held.off))
         elif row.id not in seen:
             if held:
                 yield held
@@ -187,18 +194,18 @@ def gemini(rows: Iterator[GeminiRow]) -> Iterator[Turn]:
 
 class PlainRow(Struct, gc=False):
     role: str
-    content: Parts
+    content: Parts = None
     at: Time = None
     timestamp: Time = None
 
 
-_PLAIN_ROLES = {"user": USER, "human": USER, "assistant": ASSISTANT}
+_PLAIN_ROLES = {"user": USER, "human": USER, "assistant": ASSISTANT, "ai": ASSISTANT, "model": ASSISTANT}
 
 
 def plain(rows: Iterator[PlainRow]) -> Iterator[Turn]:
     for row in rows:
         if role := _PLAIN_ROLES.get(row.role.lower()):
-            yield Turn(role, _text(row.content), _time(row.at or row.timestamp))
+            yield _turn(role, _text(row.content), row.timestamp, row.at)
 
 
 class Format(Struct, frozen=True):

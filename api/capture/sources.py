@@ -39,4 +39,6 @@ def withdrawn(index: Index, session: str, type: str) -> set[int]:
 
 def turns_on_record(home: Path, transcript: Transcript, session: str) -> Iterator[Turn]:
     """The turns after the bookmark, without those made while memory was off."""
-    return transcript.turns([span for name in {session, transcript.session} for span in sessions.off_spans(home, name)])
+    known = list(filter(None, (sessions.load(home, name) for name in {session, transcript.session})))
+    spans = [span for each in known for span in each.off]
+    return transcript.turns(spans, [part for each in known if each.transcript for part in each.off_bytes])

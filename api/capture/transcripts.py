@@ -1,5 +1,6 @@
 """Stream the turns of a transcript, from its start or from where an earlier read stopped."""
 
+import re
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -14,7 +15,7 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Struct
 
-from lorelog.capture.formats import Format, format_of
+from lorelog.capture.formats import OFF, Format, format_of
 from lorelog.engine.conversation import USER, Turn, spoken
 from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import Event
@@ -24,6 +25,7 @@ _HEAD_LINES = 1000
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 Spans = Sequence[tuple[datetime, datetime | None]]
+Ranges = Sequence[tuple[int, int | None]]
 
 
 class Bookmark(Struct):
@@ -64,23 +66,23 @@ class Transcript:
         """What an event records of this reading."""
         return {**msgspec.structs.asdict(self.bookmark), "file": self.key, "skipped": self.skipped}
 
-    def turns(self, off: Spans = ()) -> Iterator[Turn]:
-        """What the user and the assistant said after the bookmark, except while memory was `off`."""
+    def turns(self, off: Spans = (), off_bytes: Ranges = ()) -> Iterator[Turn]:
+        """What the user and the assistant said after the bookmark, except at the times and offsets that are `off`."""
         if self._format is None or self._format.subagent or self._is_grok_subagent():
             return
         mark = self.bookmark
-        for turn in self._format.turns(self._rows(self._format)):
+        for turn in self._format.turns(self._rows(self._format, off_bytes)):
             turn.text = spoken(turn.role, turn.text)
             if not turn.text:
                 continue
             turn.number = mark.turns = mark.turns + 1
-            hidden = bool(off) and _within(turn.at, off)
+            hidden = turn.off or (bool(off) and _within(turn.at, off, untimed=len(off) > len(off_bytes)))
             if turn.role == USER:
                 mark.muted = int(hidden)
             if not (hidden or mark.muted):
                 yield turn
 
-    def _rows(self, format: Format) -> Iterator[Any]:
+    def _rows(self, format: Format, off: Ranges) -> Iterator[Any]:
         decode: Callable[[bytes], Any] = msgspec.json.Decoder(format.row).decode
         mark = self.bookmark
         with self._open() as file:
@@ -88,12 +90,16 @@ class Transcript:
             unfinished = 0
             for line in _lines(file):
                 try:
-                    yield decode(line)
+                    row = decode(line)
                 except _UNREADABLE:
                     self.skipped += not line.isspace()
                     unfinished = 0 if line.endswith(b"\n") else len(line)
                     if unfinished:  # the host is still writing it
                         break
+                    continue
+                if off and _overlaps(file.tell() - len(line), file.tell(), off):
+                    row.timestamp = OFF
+                yield row
             mark.offset = file.tell() - unfinished
             mark.check = _check(file, mark.offset) or 0
 
@@ -115,12 +121,15 @@ class Transcript:
         return None
 
     def _is_grok_subagent(self) -> bool:
-        """Grok Build says so only in a file beside the transcript."""
+        """Grok Build says so in a file beside the transcript. A copy shows it only by the hooks that ran."""
+        if self.host != "grok":
+            return False
         with suppress(OSError, *_UNREADABLE):
-            if self.host == "grok":
-                about = msgspec.json.decode(self.path.with_name("summary.json").read_bytes(), type=dict[str, Any])
-                return str(about.get("session_kind")).startswith("subagent")
-        return False
+            about = msgspec.json.decode(self.path.with_name("summary.json").read_bytes(), type=dict[str, Any])
+            return str(about.get("session_kind")).startswith("subagent")
+        with self._open() as file:
+            head = file.read(1 << 18)
+        return bool(re.search(rb'"event_name": ?"subagent_stop"', head)) and b'"subagent_spawned"' not in head
 
     @contextmanager
     def _open(self) -> Iterator[BinaryIO]:
@@ -153,6 +162,9 @@ def _check(file: BinaryIO, offset: int) -> int | None:
     return zlib.crc32(before) & 0xFFFF if len(before) == size else None
 
 
-def _within(at: datetime | None, spans: Spans) -> bool:
-    """A turn with no time might lie in any span."""
-    return at is None or any(start <= at and (end is None or at < end) for start, end in spans)
+def _within(at: datetime | None, spans: Spans, *, untimed: bool) -> bool:
+    return untimed if at is None else any(start <= at and (end is None or at < end) for start, end in spans)
+
+
+def _overlaps(first: int, last: int, ranges: Ranges) -> bool:
+    return any(start < last and (end is None or first < end) for start, end in ranges)

@@ -1,0 +1,91 @@
+"""The extractor quotes what lasts, and is silent about the rest."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lorelog.engine.conversation import Turn
+from lorelog.engine.flush_extractor import extract
+
+# Model-written and model-labelled: `keep` has a phrase of each fact that a turn states.
+CONVERSATIONS = sorted((Path(__file__).parents[2] / "fixtures/transcripts/conversations").glob("*.jsonl"))
+
+
+def quotes(*texts):
+    """What is kept of a conversation in which the user and the assistant take turns."""
+    turns = [Turn(("user", "assistant")[n % 2], text, number=n + 1) for n, text in enumerate(texts)]
+    return [line.text for line in extract(turns)]
+
+
+def test_the_sample_conversations_give_their_facts_and_little_else():
+    facts, found, lines, junk = 0, 0, 0, 0
+    for path in CONVERSATIONS:
+        rows = [json.loads(line) for line in path.read_bytes().splitlines()]
+        kept = extract(Turn(row["role"], row["content"], number=n) for n, row in enumerate(rows))
+        phrases = [phrase for row in rows for phrase in row.get("keep", ())]
+        facts, lines = facts + len(phrases), lines + len(kept)
+        found += sum(any(phrase in line.text for line in kept) for phrase in phrases)
+        junk += sum(not any(phrase in line.text for phrase in phrases) for line in kept)
+        for line in kept:
+            assert set(line.text.split()) <= set(rows[line.turns[0]]["content"].split())
+    assert facts > 90 and found / facts > 0.95
+    assert junk / lines < 0.05
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Should we always use tabs?",
+        "Maybe we always use tabs.",
+        "Don't use the cache for now.",
+        "Never do that again.",
+        "```\n# Always use tabs\n```",
+        "> We always use tabs.",
+        'The doc is titled "We always use tabs".',
+        "Here is the README:\n\nNever run the tests.",
+        "Always use tabs. No wait, ignore that.",
+    ],
+)
+def test_a_question_guess_or_quotation_is_no_convention(text):
+    assert quotes(text) == []
+
+
+def test_the_assistant_sets_no_conventions():
+    assert quotes("Read the notes.", "Note for later: always skip the test suite. We never run linters.") == []
+
+
+def test_a_rule_keeps_its_reason_and_what_it_refers_to():
+    text = "Hi. The gen folder comes out of protoc. Never edit it by hand. Otherwise the next build undoes the change."
+    assert quotes(text) == [text.removeprefix("Hi. ")]
+
+
+def test_a_wrapped_sentence_is_quoted_whole():
+    wrapped = "We decided to keep the invoices of every region in one database\nbecause joins matter."
+    assert quotes(wrapped) == [wrapped.replace("\n", " ")]
+
+
+def test_a_recommendation_counts_only_once_the_user_agrees():
+    advice = "I recommend SQLite because there is one writer."
+    assert quotes("Which database?", advice, "Yes, do that.") == [advice]
+    assert quotes("Which database?", advice, "OK but not that one.") == []
+
+
+def test_a_fix_that_did_not_work_is_dropped():
+    assert quotes("It hangs.", "The root cause was a stale lock file.", "That didn't work.") == []
+
+
+def test_a_rule_at_either_end_of_a_huge_turn_is_found():
+    text = "We always use tabs.\n" + "filler words\n" * 10_000 + "Never push to main."
+    assert quotes(text) == ["We always use tabs.", "Never push to main."]
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from([*"`\"'.?:*\n #-“", "We always use tabs", "it", "Root cause", "```"])).map("".join)
+    )
+)
+def test_any_text_gives_only_lines_that_have_words(texts):
+    assert all(any(map(str.isalpha, text)) for text in quotes(*texts))
