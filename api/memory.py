@@ -2,6 +2,7 @@
 
 from lorelog.auditing import Auditing
 from lorelog.capture.flushing import Capture
+from lorelog.dreaming import Dreaming
 from lorelog.editing import Editing
 from lorelog.erasing import Erasing
 from lorelog.history.blaming import Blaming
@@ -10,6 +11,7 @@ from lorelog.history.reverting import Reverting
 from lorelog.maintenance import Maintenance
 from lorelog.notes import Notes
 from lorelog.recall import Recall
+from lorelog.reviewing import Reviewing
 from lorelog.searching import Searching
 from lorelog.status import Status
 from lorelog.transfer import Transfer
@@ -24,6 +26,8 @@ class Memory(
     Editing,
     Auditing,
     Capture,
+    Dreaming,
+    Reviewing,
     Transfer,
     Notes,
     Recall,

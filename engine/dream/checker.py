@@ -1,87 +1,83 @@
 """The checker: each operation of a plan is applied, held for a person to review, or refused."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cached_property
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from lorelog.engine.dream import faults
-from lorelog.engine.dream.claims import Clause, Shelf, claim, corrects, is_number, wording
-from lorelog.engine.dream.draft import Draft, identity
+from lorelog.engine.dream.claims import claim, gist, is_number, opposed, wording
+from lorelog.engine.dream.corrections import corrected, corrections, facts, value_at
+from lorelog.engine.dream.draft import Draft
+from lorelog.engine.dream.forgotten import Past
 from lorelog.engine.dream.plan import Operation
+from lorelog.engine.dream.verdict import APPLIED, HELD, REFUSED, Before, Verdict
 from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.items import Item
-
-APPLIED, HELD, REFUSED = "applied", "held", "refused"
-
-_SAME_FACT = 0.75  # of the shorter text's names
-
-
-class Verdict(Struct, frozen=True):
-    """What became of one operation. `id` names the note or the proposal that it left."""
-
-    result: str
-    op: str
-    id: str | None = None
-    text: str = ""
-    topic: str | None = None
-    notes: tuple[str, ...] = ()
-    reason: str | None = None
 
 
 class Checker:
     """Works a plan into a draft, one operation at a time, so that each meets what those before it left."""
 
-    def __init__(self, draft: Draft, now: datetime) -> None:
-        self.draft, self.now = draft, now
-        self.topics = {note.topic for note in draft.notes()}
+    def __init__(self, draft: Draft, past: Past, now: datetime) -> None:
+        self.draft, self.past, self.now = draft, past, now
+        self._topics = {note.topic for note in draft.notes()}
+        self._spellings = {topic.casefold(): topic for topic in sorted(filter(None, self._topics))}
         self._waiting = {identity(item) for item in draft.items.values() if item.page == REVIEW}
-        self._rejected = {identity(item) for item in draft.past.forgotten if item.page == REVIEW}
+        self._rejected = set(map(identity, past.rejected))
 
     def check(self, plan: Iterable[Operation]) -> list[Verdict]:
         return [self._judge(step) for operation in plan for step in _one_note_each(operation)]
 
     def _judge(self, step: Operation) -> Verdict:
-        found = {id: self.draft.find(id) for id in (*step.notes, *step.sources, *filter(None, [step.by]))}
+        found = {id: self.draft.find(id) for id in step.ids}
         if missing := [id for id, item in found.items() if not item]:
-            return Verdict(REFUSED, step.op, reason=f"It names {ascii(missing[0][:16])}, which memory does not hold")
-        notes = list({item.id: item for id in step.notes if (item := found[id])}.values())
-        cited = list({item.id: item for id in step.sources if (item := found[id]) and item not in notes}.values())
+            shown = missing[0][:16] if missing[0].isalnum() and missing[0].isascii() else "an item"
+            return Verdict(REFUSED, step.op, reason=f"It names {shown}, which memory does not hold")
+        notes = _each_once(found[id] for id in step.notes)
+        cited = [item for item in _each_once(found[id] for id in step.sources) if item not in notes]
         new, replaced, cited = self._asked(step, notes, cited, found.get(step.by))
+        before = tuple(Before(note.id, note.text, note.topic) for note in replaced)
         proposal = replace(new, page=REVIEW, at=self.now, replaces=_ids(replaced), sources=_ids(cited))
         if reason := self._refusal(proposal, new, replaced, cited):
-            return Verdict(REFUSED, step.op, notes=_ids(notes), reason=reason)
+            return Verdict(REFUSED, step.op, reason=reason)
         if reason := self._doubt(step, new, replaced, cited):
             if identity(proposal) in self._waiting:
-                return Verdict(REFUSED, step.op, notes=_ids(notes), reason="It already waits for review")
+                return Verdict(REFUSED, step.op, reason="It already waits for review")
+            if any(item.id in self.past.purged for item in (*replaced, *cited)):
+                return Verdict(REFUSED, step.op, reason="It may hold words that were purged")
             self._waiting.add(identity(proposal))
             proposal = self.draft.write(replace(proposal, reason=reason))
-            return Verdict(HELD, step.op, proposal.id, new.text, new.topic, _ids(notes), reason)
+            return Verdict(HELD, step.op, proposal.id, new.text, new.topic, before, reason)
         note = self.draft.settle(new, replaced, cited)
-        self.topics.add(new.topic)
-        return Verdict(APPLIED, step.op, note and note.id, new.text, new.topic, _ids(notes))
+        if new.topic:
+            self._topics.add(self._spellings.setdefault(new.topic.casefold(), new.topic))
+        return Verdict(APPLIED, step.op, note.id if note else None, new.text, new.topic, before)
 
     def _asked(
         self, step: Operation, notes: list[Item], cited: list[Item], by: Item | None
     ) -> tuple[Item, list[Item], list[Item]]:
         """Every operation comes to this: new words, the notes that they stand for, and the items that they cite."""
-        text = step.text if step.op in ("add", "merge") else ""
+        text = step.text
         if step.op == "add":
             notes, cited = [], [*cited, *notes]
-        elif step.op == "file":
-            text, cited = notes[0].text, []
         elif step.op == "supersede" and by:
             text, others = by.text, [note for note in notes if note is not by]
             notes, cited = ([by, *others], []) if by.page == NOTES else (others, [by])
-        if step.op == "add" and cited:
+        elif step.op != "merge":
+            text, cited = notes[0].text if step.op == "file" else "", []
+        if cited:
+            # An item cited for nothing would lend the note its date, and be hushed with it.
+            cited = [item for item in cited if _bears_on(item.text, text)] or cited
             # Forgetting the note must hush every line that told of it, cited or not.
-            cited = list({item.id: item for item in (*cited, *self.draft.tellings.get(claim(text).gist, ()))}.values())
+            cited = _each_once((*cited, *self.draft.tellings(text)))
         topic = step.topic or next((note.topic for note in notes if note.topic), None)
+        if topic and topic not in self._topics:
+            topic = self._spellings.get(topic.casefold(), topic)
         at = max((item.at for item in (*notes, *cited)), default=self.now)
-        return Item("", text, at, topic=topic), notes, cited
+        # Quoting a model's line, even by rule, does not make the words anyone else's.
+        author = "model" if any(item.author == "model" for item in (*notes, *cited)) else None
+        return Item("", text, at, topic=topic, author=author), notes, cited
 
     def _refusal(self, proposal: Item, new: Item, replaced: Sequence[Item], cited: Sequence[Item]) -> str | None:
         """What is not even worth a person's look."""
@@ -89,102 +85,72 @@ class Checker:
             return "Journals are never changed"
         if not (new.text or replaced) or [(note.text, note.topic) for note in replaced] == [(new.text, new.topic)]:
             return "It changes nothing"
-        if identity(proposal) in self._rejected:
+        if self._rejected and identity(proposal) in self._rejected:
             return "It was rejected in review"
-        if any(note.text == new.text for note in replaced):
+        if not new.text or any(note.text == new.text for note in replaced):
             return None
-        if self._revived(new.text).difference(*(self._revived(i.text) for i in (*replaced, *cited) if i.page == NOTES)):
+        live = (self.past.revived_by(item.text) for item in (*replaced, *cited) if item.page == NOTES)
+        if self.past.revived_by(new.text).difference(*live):
             return "It brings back what was forgotten"
         if replaced:
             return None
-        said = claim(new.text)
-        for note in filter(None, map(self.draft.items.get, self.draft.shelf.holding(said.names))):
-            if not faults.invention(new.text, [note.text]):
+        for note in self.draft.holding(claim(new.text).names):
+            if note.page == NOTES and not faults.invention(new.text, [note.text]):
                 return f"{note.id[:8]} already says so"
-        if (retired := self._retired.get(said.gist)) and retired >= new.at:
-            return "It brings back a note that was replaced"
-        return None
+        return "It brings back a note that was replaced" if self.past.replaced_since(new.text, new.at) else None
 
     def _doubt(self, step: Operation, new: Item, replaced: Sequence[Item], cited: Sequence[Item]) -> str | None:
         """Why a person has to decide."""
         if not new.text:
             return "It retires a note and puts nothing in its place"
-        texts = [item.text for item in (*replaced, *cited)]
         same = next((note for note in replaced if note.text == new.text), None)
         others = [note for note in replaced if wording(note.text) != wording(new.text)]
         # Only `supersede` and `sources` say "this is newer". In a merge, the notes are said to agree.
         newer = [*cited, *replaced[:1]] if step.op == "supersede" else cited
+        updated = {note.id: corrected(note.text, _newer_than(note, newer)) for note in others}
+        texts = [updated.get(item.id, item.text) for item in (*replaced, *cited)]
+        joined = replaced if step.op == "merge" else cited if step.op == "add" and _joins(new.text, texts) else ()
         return (
-            (faults.conflict(replaced) if step.op == "merge" else None)
+            faults.conflict(joined)
             or (None if same else faults.invention(new.text, texts))
-            or next(filter(None, (faults.loss(new.text, note, newer) for note in others)), None)
-            or faults.odd_topic(new.topic, texts, self.topics)
-            or (None if same else self._outdated(new, replaced) or self._echo(new.text))
+            or next(filter(None, (faults.loss(new.text, text, id) for id, text in updated.items())), None)
+            or (faults.odd_topic(new.topic, texts, self._topics) if step.topic or len(replaced) > 1 else None)
+            or (None if same else self._disputed(new, replaced) or self._echo(new.text))
             or _trespass(new, same, replaced, others)
         )
 
-    def _outdated(self, new: Item, replaced: Sequence[Item]) -> str | None:
-        for clause in claim(new.text).clauses:
-            for item in self.contradicting(clause):
-                if item.at > new.at and item not in replaced:
-                    return f"{item.id[:8]} is newer and says otherwise"
+    def _disputed(self, new: Item, replaced: Sequence[Item]) -> str | None:
+        for item, plainly in self.contradicting(new.text):
+            if item.at > new.at and item not in replaced:
+                return f"{item.id[:8]} is newer and says otherwise"
+            if plainly and item.page == NOTES and item not in replaced and faults.same_subject(item, new):
+                return f"The note {item.id[:8]} says otherwise"
         return None
 
-    def contradicting(self, clause: Clause) -> Iterator[Item]:
-        """The items that deny what a clause says, or give its subject another value."""
-        for other, item in self._by_frame.get(clause.frame, ()) if clause.frame else ():
-            if other.value == clause.value:
-                differs = other.denied != clause.denied
-            else:
-                differs = not (other.denied or clause.denied) and is_number(other.value) == is_number(clause.value)
-            if differs and self.draft.items.get(item.id) is item:
-                yield item
-
-    def _revived(self, text: str) -> set[str]:
-        """The forgotten texts that this one says again."""
+    def contradicting(self, text: str) -> Iterator[tuple[Item, bool]]:
+        """The items that deny a text or give it another value, and whether that is plain: a denial or a number."""
         said = claim(text)
-        return {
-            old
-            for old, shared in self._forgotten.sharing(said.names).items()
-            if shared >= _SAME_FACT * min(len(said.names), len(claim(old).names))
-            and (shared > 1 or said.names == claim(old).names)
-            and not any(clause.value not in said.names and corrects(said, clause) for clause in claim(old).clauses)
-        } | (self._forgotten_wordings & {wording(text)})
+        for item in self.draft.holding(said.names):
+            if claim(item.text).names == said.names and opposed(said, claim(item.text)):
+                yield item, True
+        for fact in facts(text):
+            if (at := value_at(fact)) is not None:
+                for item in self.draft.holding(said.names.intersection(w.key for w in fact) - {fact[at].key}):
+                    if pairs := [*corrections(text, item.text), *corrections(item.text, text)]:
+                        yield item, is_number(pairs[0][0].key)
 
     def _echo(self, text: str) -> str | None:
-        """A loose paraphrase gives itself away by the value of a forgotten note, which no live note has."""
-        said = claim(text)
-        if echoes := {name for name in said.names & self._forgotten_values if not self.draft.shelf.has(name)}:
-            return f"It may bring back a forgotten note about {said.spell(echoes)}"
-        return None
+        def in_a_note(name: str) -> bool:
+            return any(item.page == NOTES for item in self.draft.holding(frozenset([name])))
 
-    @cached_property
-    def _forgotten(self) -> Shelf:
-        shelf = Shelf()
-        for text in self._forgotten_wordings:
-            shelf.add(text, text)
-        return shelf
+        echoes = self.past.echoed_by(text, in_a_note)
+        return f"It may bring back a forgotten note about {claim(text).spell(echoes)}" if echoes else None
 
-    @cached_property
-    def _forgotten_wordings(self) -> set[str]:
-        return {wording(item.text) for item in self.draft.past.forgotten if item.page != REVIEW}
 
-    @cached_property
-    def _forgotten_values(self) -> set[str]:
-        claims = [claim(item.text) for item in self.draft.past.forgotten if item.page == NOTES]
-        return {said.clauses[0].value for said in claims if said.clauses}
-
-    @cached_property
-    def _retired(self) -> dict[object, datetime]:
-        return {claim(text).gist: at for text, at in sorted(self.draft.past.retired, key=lambda old: old[1])}
-
-    @cached_property
-    def _by_frame(self) -> dict[frozenset[str], list[tuple[Clause, Item]]]:
-        items = defaultdict(list)
-        for item in sorted((*self.draft.notes(), *self.draft.lines()), key=lambda item: item.at, reverse=True):
-            for clause in claim(item.text).clauses:
-                items[clause.frame].append((clause, item))
-        return items
+def identity(proposal: Item) -> tuple[object, ...]:
+    """Equal for a proposal that is made again."""
+    said = gist(proposal.text) or wording(proposal.text)
+    return said, frozenset(proposal.replaces), proposal.topic if proposal.replaces else None
 
 
 def _trespass(new: Item, same: Item | None, replaced: Sequence[Item], others: Sequence[Item]) -> str | None:
@@ -192,16 +158,34 @@ def _trespass(new: Item, same: Item | None, replaced: Sequence[Item], others: Se
     for note in replaced:
         if note.vouched and (note in others or not (same and same.vouched)):
             return f"A person wrote or confirmed {note.id[:8]}"
-        if not faults.same_subject(note, new) and (note.vouched or len(replaced) > 1):
+        if not faults.same_subject(note, new) and (note.vouched or faults.adds_meaning(note.topic, [new.text])):
             return f"It takes {note.id[:8]} out of its topic"
     return None
 
 
+def _newer_than(note: Item, items: Sequence[Item]) -> list[str]:
+    newer = (item for item in items if item.at > note.at and faults.same_subject(item, note))
+    return [item.text for item in sorted(newer, key=lambda item: item.at)]
+
+
+def _bears_on(source: str, text: str) -> bool:
+    theirs, mine = claim(source).names, claim(text).names
+    return mine <= theirs or any(mine >= theirs & {word.key for word in fact} > set() for fact in facts(source))
+
+
+def _joins(text: str, sources: Sequence[str]) -> bool:
+    return all(faults.invention(text, [source]) for source in sources) and not faults.invention(text, sources)
+
+
 def _one_note_each(operation: Operation) -> list[Operation]:
     """So that one doubtful note does not hold up the others that an operation lists."""
-    if operation.op in ("add", "merge"):
+    if operation.op in ("add", "merge") or len(operation.notes) == 1:
         return [operation]
     return [replace(operation, notes=(id,)) for id in dict.fromkeys(operation.notes)]
+
+
+def _each_once(items: Iterable[Item | None]) -> list[Item]:
+    return list({item.id: item for item in items if item}.values())
 
 
 def _ids(items: Iterable[Item]) -> tuple[str, ...]:

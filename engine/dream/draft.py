@@ -3,32 +3,25 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
 from functools import cached_property
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from lorelog.engine.dream.claims import Shelf, claim, opposed, wording
+from lorelog.engine.dream.claims import Shelf, claim, gist, opposed
+from lorelog.engine.dream.corrections import corrections
+from lorelog.engine.dream.faults import invention
 from lorelog.engine.events import NOTES, REVIEW, Change
 from lorelog.engine.items import Item, is_journal, origins, put, supersede
 
 SHORTEST_ID = 4
 
 
-class Past(Struct, frozen=True):
-    """What memory no longer holds, and a dream must not bring back."""
-
-    forgotten: Sequence[Item] = ()  # notes, journal lines and rejected proposals
-    retired: Sequence[tuple[str, datetime]] = ()  # the earlier words of notes, and when they gave way
-
-
 class Draft:
     """`items` leaves out hushed journal lines. `place` gives an item an id if it has none, and a place."""
 
-    def __init__(self, items: Iterable[Item], past: Past, place: Callable[[Item], Item]) -> None:
+    def __init__(self, items: Iterable[Item], place: Callable[[Item], Item]) -> None:
         self.items = {item.id: item for item in items}
-        self.past, self.place = past, place
+        self._place = place
         self._changes: dict[str, Change] = {}
 
     @property
@@ -39,9 +32,6 @@ class Draft:
     def notes(self) -> list[Item]:
         return [item for item in self.items.values() if item.page == NOTES]
 
-    def lines(self) -> list[Item]:
-        return [item for item in self.items.values() if is_journal(item.page)]
-
     def find(self, prefix: str) -> Item | None:
         """The one note or journal line whose id starts so."""
         item = self.items.get(prefix)
@@ -51,10 +41,18 @@ class Draft:
             item = self.items.get(ids[0]) if len(ids) == 1 else None
         return item if item and item.page != REVIEW else None
 
+    def holding(self, names: frozenset[str]) -> list[Item]:
+        """The notes and journal lines that have all these names, or had them before this dream."""
+        return [self.items[id] for id in self.shelf.holding(names) if id in self.items]
+
+    def tellings(self, text: str) -> list[Item]:
+        """The journal lines that say the same as a text."""
+        return [line for line in self.lines_by_gist.get(gist(text), ()) if not invention(text, [line.text])]
+
     def write(self, item: Item) -> Item:
         old = self.items.get(item.id)
         if not old or old.topic != item.topic:
-            item = self.place(item)
+            item = self._place(item)
         self.items[item.id], self._changes[item.id] = item, put(item)
         if "shelf" in vars(self) and item.page == NOTES:
             self.shelf.add(item.id, item.text)
@@ -63,16 +61,15 @@ class Draft:
     def settle(self, new: Item, replaced: Sequence[Item], cited: Sequence[Item]) -> Item | None:
         """Let the words of `new` stand for the `replaced` notes, under the id of one of them if there is one."""
         if not new.text:
-            self._retire(replaced, None, replaced)
+            self._retire(replaced, None)
             return None
         wrong = [note for note in replaced if _says_otherwise(new.text, note.text)]
         same = next((note for note in replaced if note.text == new.text), None)
         heir = same or next(iter(replaced), new)
         right = [note for note in replaced if note not in wrong]
         sources = [id for note in right for id in note.sources]
-        if not same:
-            sources += [item.id for item in (*right, *cited) if item.id != heir.id]
-            sources += [id for item in cited if item.page == NOTES for id in item.sources]
+        sources += [item.id for item in (*(() if same else right), *cited) if item.id != heir.id]
+        sources += [id for item in cited if item.page == NOTES for id in item.sources]
         outdates = [id for note in wrong for id in origins(note) if id not in sources]
         outdates += [id for note in right for id in note.outdates]
         note = heir if same else replace(heir, text=new.text, at=new.at, author=new.author, confirmed=False)
@@ -82,13 +79,14 @@ class Draft:
         )  # fmt: skip
         if note != self.items.get(note.id):
             note = self.write(note)
-        self._retire([old for old in replaced if old is not heir], note.id, ())
+        self._retire([old for old in replaced if old is not heir], note.id)
         return note
 
-    def _retire(self, notes: Sequence[Item], by: str | None, wrong: Sequence[Item]) -> None:
+    def _retire(self, notes: Sequence[Item], by: str | None) -> None:
+        """An heir takes over what a note was drawn from. With none, that is hushed."""
         for note in notes:
             del self.items[note.id]
-            self._changes[note.id] = supersede(note, by, corrected=note in wrong)
+            self._changes[note.id] = supersede(note, by, corrected=by is None)
 
     @cached_property
     def _ids(self) -> list[str]:
@@ -96,28 +94,26 @@ class Draft:
 
     @cached_property
     def shelf(self) -> Shelf:
-        """Every note, and some that have since been retired or reworded."""
         shelf = Shelf()
-        for note in self.notes():
-            shelf.add(note.id, note.text)
+        for item in self.items.values():
+            if item.page != REVIEW:
+                shelf.add(item.id, item.text)
         return shelf
 
     @cached_property
-    def tellings(self) -> dict[object, list[Item]]:
-        """The journal lines that say the same thing, by its gist."""
-        lines = defaultdict(list)
-        for line in self.lines():
-            lines[claim(line.text).gist].append(line)
+    def lines_by_gist(self) -> dict[object, list[Item]]:
+        lines: dict[object, list[Item]] = defaultdict(list)
+        for item in self.items.values():
+            if is_journal(item.page):
+                lines[gist(item.text)].append(item)
         return dict(lines)
 
 
-def identity(proposal: Item) -> tuple[str, frozenset[str], str | None]:
-    """Equal for a proposal that is made again."""
-    return wording(proposal.text), frozenset(proposal.replaces), proposal.topic if proposal.replaces else None
-
-
 def _says_otherwise(new: str, old: str) -> bool:
-    return not claim(old).names <= claim(new).words.keys() or bool(opposed(claim(old), claim(new)))
+    if new == old:
+        return False
+    was, now = claim(old), claim(new)
+    return not was.names <= now.names or bool(opposed(was, now)) or any(corrections(old, new))
 
 
 def _each_once(ids: Iterable[str]) -> tuple[str, ...]:

@@ -1,79 +1,111 @@
 """Why new words may not stand for old ones. Each check gives its reason, or None if it has none."""
 
+import re
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
 from lorelog.engine.dream import vocabulary
-from lorelog.engine.dream.claims import Claim, claim, corrects, is_number, opposed, reordered, rivals, statements
+from lorelog.engine.dream.claims import claim, opposed, reordered, rivals, wording
+from lorelog.engine.dream.sentences import Sentence, Word, agree, joints, sentences, statements, stems, terms
 from lorelog.engine.items import Item
 
 MAX_TOPIC_WORDS, MAX_TOPIC_CHARS = 4, 48
 MAX_MERGED = 20
+MAX_NEW_CHARS = 2000
 
-_HEADING_WORDS = claim(" ".join([*vocabulary.TOPICS, vocabulary.HEADINGS])).names
+_HEADING_WORDS = stems(" ".join([*vocabulary.TOPICS, vocabulary.HEADINGS]).lower())
+_QUALIFIERS = stems(f"{vocabulary.QUALIFYING} {vocabulary.SHUNNING} not")
+_CODE = re.compile(r"`+([^`]+)`+")
 
 
 def invention(text: str, sources: Sequence[str]) -> str | None:
-    """Whether the text says what its sources do not."""
+    """Whether the text says anything but whole statements of its sources."""
     if not sources:
         return "It cites no source"
-    new, old = claim(text), list(map(claim, sources))
-    if unknown := new.names.difference(*(source.words for source in old)):
-        return f"It has no source for {new.spell(unknown)}"
-    if not new.names or len(text) > 1.5 * sum(map(len, sources)) + 40:
+    if wording(text) in map(wording, sources):
+        return None
+    if len(text) > MAX_NEW_CHARS:
+        return f"It rewords over {MAX_NEW_CHARS:,} characters"
+    known = [sentence for source in sources for sentence in sentences(source)]
+    if unknown := _names(*sentences(text)).difference(*(claim(source).words for source in sources)):
+        return f"It has no source for {claim(text).spell(unknown)}"
+    if not sentences(text) or len(text) > 1.5 * sum(map(len, sources)) + 40:
         return "It is mostly words that its sources lack"
-    for denied in (True, False):
-        backed = {
-            name for source in old for clause in source.clauses if clause.denied == denied for name in clause.names
-        }
-        if turned := (new.stance(denied) - backed) & frozenset().union(*(source.names for source in old)):
-            return f"It says the opposite of its sources about {new.spell(turned)}"
-    if any(reordered(new, source) for source in old):
-        return "It changes the order that its source gives"
-    return _recombination(new, old)
+    if altered := next((code for code in _CODE.findall(text) if not any(code in old for old in sources)), None):
+        return f"It has no source for “{altered[:60]}”"
+    quotable = [statement for sentence in known for statement in statements(sentence)]
+    return next((_misquote(new, quotable, text) for new in sentences(text) if not _is_quoted(new, quotable)), None)
 
 
-def _recombination(new: Claim, old: Sequence[Claim]) -> str | None:
-    """A clause may shorten one statement and take in others whole. Pieces of several would make a new fact."""
-    parts = [part for source in old for part in statements(source)]
-    for clause in new.clauses:
-        names = frozenset(clause.names) & frozenset().union(*parts)
-        rest = names.difference(*(part for part in parts if part <= names))
-        if rest and not any(rest <= part and (rest == names or not rivals(names, part)) for part in parts):
-            return f"No source says {new.spell(names)} together"
+def _is_quoted(new: Sentence, quotable: Sequence[Sentence]) -> bool:
+    """Whether it is one statement, or several in a row. A later one may leave out the subject of the first."""
+    by_names = defaultdict(list)
+    for old in quotable:
+        by_names[frozenset(_names(old))].append(old)
+    subject = next((n for n, word in enumerate(new) if word.name), 0)
+    while subject < len(new) and new[subject].name:
+        subject += 1
+    starts = [0]
+    for end in joints(new):
+        runs = [new[start:end] for start in starts] + [new[:subject] + new[start + 1 : end] for start in starts[1:]]
+        if any(agree(run, old) for run in runs for old in by_names.get(frozenset(_names(run)), ())):
+            starts.append(end)
+    return starts[-1] == len(new)
+
+
+def _misquote(new: Sentence, quotable: Sequence[Sentence], text: str) -> str:
+    """How a sentence differs from the statement that is most like it."""
+    mine = _names(new)
+    old = max(quotable, key=lambda old: (len(mine & _names(old)), -len(old)), default=())
+    if turned := opposed(claim(text), claim(" ".join(word.shown for word in old))) & mine:
+        return f"It says the opposite of its source about {_spell(new, turned)}"
+    if not mine or mine - _names(old):
+        return f"No source says {_spell(new, mine or {word.key for word in new})} together"
+    if left_out := _names(old) - mine:
+        return f"It leaves {_spell(old, left_out)} out of what its source says"
+    return "It puts the words of its source together in another way"
+
+
+def loss(text: str, old: str, id: str) -> str | None:
+    """Whether the text no longer says all that the `old` words of a note do."""
+    if wording(text) == wording(old):
+        return None
+    if turned := opposed(claim(text), claim(old)):
+        return f"It says the opposite of {id[:8]} about {claim(old).spell(turned)}"
+    if lost := _names(*sentences(old)) - claim(text).words.keys():
+        return f"It drops {claim(old).spell(lost)} from {id[:8]}, and no newer item that it cites corrects that"
+    kept = all(any(_contains(new, sentence) for new in sentences(text)) for sentence in sentences(old))
+    if not (kept and sentences(old)) or any(code not in text for code in _CODE.findall(old)):
+        return f"It does not say what {id[:8]} says"
     return None
 
 
-def loss(text: str, note: Item, cited: Sequence[Item]) -> str | None:
-    """Whether the text loses something of a note, other than a value that a newer item corrects."""
-    new, old = claim(text), claim(note.text)
-    if turned := opposed(new, old):
-        return f"It says the opposite of {note.id[:8]} about {old.spell(turned)}"
-    newer = [claim(item.text) for item in cited if item.at > note.at and same_subject(item, note)]
-    lost = set(old.names - new.words.keys())
-    for clause in old.clauses:
-        if corrects(new, clause) and any(
-            corrects(item, clause) and clause.value not in item.stance(False) for item in newer
-        ):
-            lost.discard(clause.value)
-    if lost:
-        return f"It drops {old.spell(lost)} from {note.id[:8]}, and no newer item that it cites corrects that"
-    if reordered(new, old) or not old.names:
-        return f"It does not say what {note.id[:8]} says"
-    return None
+def _contains(new: Sentence, old: Sentence) -> bool:
+    """Whether a sentence says the old one, perhaps with more around it that does not take it back."""
+    if not terms(old) or (_names(new) - _names(old)) & _QUALIFIERS:
+        return False
+    if any(agree(old, run) or agree(run, old) for run in statements(new)):
+        return True
+    mine, theirs = terms(new), terms(old)
+    subject = next((n for n, (one, other) in enumerate(zip(mine, theirs, strict=False)) if one != other), 0)
+    return any(mine[n : n + len(part)] == part for part in (theirs, theirs[subject:]) for n in range(len(mine)))
 
 
-def conflict(notes: Sequence[Item]) -> str | None:
-    """Whether notes that are to become one give different values or say opposite things."""
-    texts = {note.text: note for note in notes}.values()
-    if len(texts) > MAX_MERGED:
-        return f"It merges over {MAX_MERGED} different notes"
-    for one, other in combinations(texts, 2):
-        first, second = claim(one.text), claim(other.text)
-        if opposed(first, second) or reordered(first, second):
-            return f"{one.id[:8]} and {other.id[:8]} say opposite things"
-        if rivals(first.names, second.names):
-            return f"{one.id[:8]} and {other.id[:8]} give different values"
+def conflict(items: Sequence[Item]) -> str | None:
+    """Whether items that are to become one note give different values, say opposite things or have no link."""
+    distinct = {wording(item.text): item for item in items}.values()
+    if len(distinct) > MAX_MERGED:
+        return f"It merges over {MAX_MERGED} different items"
+    for one, other in combinations(distinct, 2):
+        first, second, both = claim(one.text), claim(other.text), f"{one.id[:8]} and {other.id[:8]}"
+        qualified = (first.words.keys() ^ second.words.keys()) & _QUALIFIERS
+        if opposed(first, second) or reordered(first, second) or (qualified and first.names == second.names):
+            return f"{both} say opposite things"
+        if rivals(first, second):
+            return f"{both} give different values"
+        if not first.names & second.names:
+            return f"{both} are about different things"
     return None
 
 
@@ -84,16 +116,26 @@ def same_subject(one: Item, other: Item) -> bool:
     return one.topic.casefold() == other.topic.casefold()
 
 
-def odd_topic(topic: str | None, texts: Sequence[str], existing: Collection[str | None]) -> str | None:
-    """A heading may bring one word of its own to sum up its notes, but must not be a claim."""
-    if not topic or topic in existing:
+def adds_meaning(topic: str | None, texts: Sequence[str]) -> set[str]:
+    """The names in a heading that neither its notes have, nor headings usually do."""
+    return _names(*sentences(topic or "")).difference(_HEADING_WORDS, *(claim(text).words for text in texts))
+
+
+def odd_topic(topic: str | None, texts: Sequence[str], in_use: Collection[str | None]) -> str | None:
+    """A heading is read with its notes, so it must not be a claim of its own."""
+    if not topic:
         return None
-    heading = claim(topic)
-    unknown = heading.names.difference(_HEADING_WORDS, *(claim(text).words for text in texts))
-    if len(topic.split()) > MAX_TOPIC_WORDS or len(topic) > MAX_TOPIC_CHARS:
+    if topic not in in_use and (len(topic.split()) > MAX_TOPIC_WORDS or len(topic) > MAX_TOPIC_CHARS):
         return "Its topic is too long for a heading"
-    if len(unknown) > 1 or any(
-        is_number(word) or not word.strip("&/").replace("-", "").isalpha() for word in unknown - {"&", "/"}
-    ):
-        return f"Its topic has no source for {heading.spell(unknown)}"
+    turning = claim(topic).words.keys() & _QUALIFIERS.difference(*(claim(text).words for text in texts))
+    if unknown := turning or (topic not in in_use and adds_meaning(topic, texts)):
+        return f"Its topic has no source for {claim(topic).spell(unknown)}"
     return None
+
+
+def _names(*runs: Sequence[Word]) -> set[str]:
+    return {word.key for words in runs for word in words if word.name}
+
+
+def _spell(words: Sequence[Word], keys: Collection[str]) -> str:
+    return ", ".join([*dict.fromkeys(f"“{word.shown[:60]}”" for word in words if word.key in keys)][:4])

@@ -30,6 +30,10 @@ class Operation(Struct, frozen=True, gc=False):
     sources: tuple[str, ...] = ()
     by: str = ""
 
+    @property
+    def ids(self) -> tuple[str, ...]:
+        return (*self.notes, *self.sources, self.by) if self.by else (*self.notes, *self.sources)
+
 
 def read_plan(answer: str) -> list[Operation]:
     """The plan in an answer, which may be fenced or stand among prose. One bad operation spoils it all."""

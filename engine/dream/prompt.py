@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from lorelog.engine.dream.claims import claim
 from lorelog.engine.dream.draft import Draft
-from lorelog.engine.events import NOTES
+from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.items import Item
 
 VERSION = "dream-1"
@@ -32,7 +32,7 @@ Each operation is one of:
 
 Code checks every operation, and holds it for the user if it breaks a rule:
 - What you do not mention stays. Never repeat or rewrite the whole memory.
-- Keep to the words of the items that you cite. Bring no name, number or identifier that they lack, and drop none.
+- Copy whole sentences from the items that you cite. Bring no word that they lack, and drop none.
 - Never merge different values or opposite statements.
 - Leave a note "by": "person" in its own words unless it is outdated. You may file it if it has no topic.
 """
@@ -48,29 +48,41 @@ class Batch(Struct, frozen=True):
 
 
 def batches(draft: Draft, wanted: Sequence[Item], max_chars: int) -> Iterator[Batch]:
-    """The wanted items, each beside the notes most like it, and beside all notes if they fit.
+    """All of memory if it fits in one prompt, or else the wanted items, each beside the notes most like it.
 
     An item too long for a prompt is left out, since a model that saw part of it could only lose the rest.
     """
-    notes = draft.notes()
-    topics = _TOPICS + _topics(notes, max_chars // _TOPICS_SHARE)
-    room = max_chars - sum(map(len, (_INSTRUCTIONS, topics, _NOTES, _JOURNAL, _END)))
-    lines = {item.id: _line(item) for item in (*notes, *wanted)}
-    wanted = [item for item in wanted if len(lines[item.id]) <= room]
-    all_fit = sum(len(lines[id]) for id in {item.id for item in (*notes, *wanted)}) <= room
+    topics = _TOPICS + _topics(draft.notes(), max_chars // _TOPICS_SHARE)
+    room = _room(max_chars)
+    lines = {item.id: _line(item) for item in draft.items.values() if item.page != REVIEW}
+    if wanted and sum(map(len, lines.values())) <= room:
+        yield _batch({id: draft.items[id] for id in lines}, lines, topics)
+        return
     shown: dict[str, Item] = {}
+    covered: set[str] = set()
     free = room
     for item in wanted:
-        group = [item, *(notes if all_fit and not shown else () if all_fit else _neighbours(draft, item))]
+        if item.id in covered or len(lines[item.id]) > room:
+            continue
+        group = [item, *_neighbours(draft, item)]
         if shown and sum(len(lines[other.id]) for other in group if other.id not in shown) > free:
             yield _batch(shown, lines, topics)
             shown, free = {}, room
         for other in group:
             if other.id not in shown and len(lines[other.id]) <= free:
                 shown[other.id] = other
+                covered.add(other.id)
                 free -= len(lines[other.id])
     if shown:
         yield _batch(shown, lines, topics)
+
+
+def fits(item: Item, max_chars: int) -> bool:
+    return len(_line(item)) <= _room(max_chars)
+
+
+def _room(max_chars: int) -> int:
+    return max_chars - max_chars // _TOPICS_SHARE - len(f"{_INSTRUCTIONS}{_TOPICS}[]\n{_NOTES}{_JOURNAL}{_END}")
 
 
 def _neighbours(draft: Draft, item: Item) -> list[Item]:
@@ -79,7 +91,7 @@ def _neighbours(draft: Draft, item: Item) -> list[Item]:
     shared = draft.shelf.sharing(names, rarer_than=_COMMON)
     shared.update(draft.shelf.holding(names)[: _NEIGHBOURS + 1] * len(names))
     close = sorted((-count, id) for id, count in shared.items() if id != item.id and 4 * count >= len(names))
-    return [draft.items[id] for _, id in close[:_NEIGHBOURS]]
+    return [draft.items[id] for _, id in close if draft.items[id].page == NOTES][:_NEIGHBOURS]
 
 
 def _batch(shown: dict[str, Item], lines: dict[str, str], topics: str) -> Batch:
@@ -99,7 +111,7 @@ def _topics(notes: Sequence[Item], room: int) -> str:
 
 def _line(item: Item) -> str:
     about = {"topic": item.topic, "by": "person" if item.vouched else "model"} if item.page == NOTES else {}
-    return _json({"id": item.id, "at": item.at.isoformat(timespec="minutes"), **about, "text": item.text}) + "\n"
+    return _json({"id": item.id, "at": item.at.isoformat(timespec="seconds"), **about, "text": item.text}) + "\n"
 
 
 def _json(value: object) -> str:

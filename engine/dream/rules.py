@@ -3,24 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 
+from lorelog.engine.conversation import SUMMARY
 from lorelog.engine.dream import vocabulary
 from lorelog.engine.dream.checker import Checker
-from lorelog.engine.dream.claims import claim, is_number, wording
+from lorelog.engine.dream.claims import claim, wording
 from lorelog.engine.dream.draft import Draft
 from lorelog.engine.dream.plan import Operation
+from lorelog.engine.dream.sentences import stems
 from lorelog.engine.events import NOTES
 from lorelog.engine.items import Item
 
-MIN_SESSIONS = 2
 MAX_FACT_CHARS = 500
 
-_CALLS_FOR = {name: topic for topic, words in vocabulary.TOPICS.items() for name in claim(words).names}
+_CALLS_FOR = {name: topic for topic, words in vocabulary.TOPICS.items() for name in stems(words)}
+_CHATTER = stems(vocabulary.CHATTER)
 
 
-def plan(checker: Checker, summaries: Collection[str]) -> Iterator[Operation]:
-    """Lazy, so that each step sees what the checker made of those before it."""
+def plan(checker: Checker, repeated: Collection[str]) -> Iterator[Operation]:
+    """Lazy, so that each step sees what the checker made of those before it.
+
+    `repeated` are the journal lines that another session said again, which a flush does not store twice.
+    """
     yield from _duplicates(checker.draft)
-    yield from _recurring(checker, summaries)
+    yield from _recurring(checker, repeated)
     yield from _filing(checker.draft)
 
 
@@ -44,21 +49,27 @@ def _duplicates(draft: Draft) -> Iterator[Operation]:
                 kept[topic] = note
 
 
-def _recurring(checker: Checker, summaries: Collection[str]) -> Iterator[Operation]:
+def _recurring(checker: Checker, repeated: Collection[str]) -> Iterator[Operation]:
     """Summaries are left out: a prompt that recurs, such as "run the tests", is no fact."""
-    for tellings in checker.draft.tellings.values():
-        lines = [line for line in tellings if line.id not in summaries]
-        if len({line.session or line.page for line in lines}) < MIN_SESSIONS:
+    draft = checker.draft
+    promoted = {id for note in draft.notes() for id in note.sources}
+    for alike in draft.lines_by_gist.values():
+        latest = max((line for line in alike if line.topic != SUMMARY), key=lambda line: line.at, default=None)
+        if not latest or (len(alike) == 1 and latest.id not in repeated):
             continue
-        latest = max(lines, key=lambda line: line.at)
-        said = claim(latest.text)
-        if len(said.names) < 2 or len(latest.text) > MAX_FACT_CHARS or latest.text.rstrip().endswith(("?", ":")):
-            continue
-        clause = said.clauses[0]
-        clashing = checker.contradicting(clause) if is_number(clause.value) else ()
-        older = next((item for item in clashing if item.page == NOTES or item.at > latest.at), None)
-        notes = (older.id,) if older and older.at < latest.at else ()
-        yield Operation("merge" if notes else "add", notes, latest.text, sources=tuple(line.id for line in lines))
+        lines = [line for line in draft.tellings(latest.text) if line.topic != SUMMARY]
+        ids = tuple(line.id for line in lines)
+        recurs = len({line.session or line.page for line in lines}) > 1 or any(id in repeated for id in ids)
+        if recurs and promoted.isdisjoint(ids) and _is_fact(latest):
+            stale = (item for item, plainly in checker.contradicting(latest.text) if plainly and item.page == NOTES)
+            notes = tuple(item.id for item in stale if item.at < latest.at)[:1]
+            yield Operation("merge" if notes else "add", notes, latest.text, sources=ids)
+
+
+def _is_fact(line: Item) -> bool:
+    said = claim(line.text)
+    is_statement = len(said.words) > 1 and len(line.text) <= MAX_FACT_CHARS and "?" not in said.words
+    return is_statement and not said.names <= _CHATTER and not _is_fragment(line)
 
 
 def _filing(draft: Draft) -> Iterator[Operation]:
@@ -72,9 +83,9 @@ def _filing(draft: Draft) -> Iterator[Operation]:
         if note.topic or _is_fragment(note):
             continue
         said = claim(note.text)
-        affirmed = said.names if len(said.clauses) == 1 else said.stance(False)
+        affirmed = said.affirmed or said.names
         named = [in_use[names] for word in affirmed for names in by_word.get(word, ()) if names <= affirmed]
-        usual = Counter(_CALLS_FOR[term] for term in said.words if term in _CALLS_FOR).most_common(1)
+        usual = Counter(_CALLS_FOR[key] for key in said.words if key in _CALLS_FOR).most_common(1)
         if len(named) == 1:
             yield Operation("file", (note.id,), topic=named[0])
         elif usual:

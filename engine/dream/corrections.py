@@ -1,0 +1,63 @@
+"""When a newer text corrects an older one: it says the same of the same thing, but for one value."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from lorelog.engine.dream import vocabulary
+from lorelog.engine.dream.sentences import Sentence, Word, is_number, sentences, stems
+
+_CHANGING = stems(vocabulary.CHANGING)
+_BETWEEN_FACTS = stems("and because since")
+_SCOPING = ("in", "on", "at", "for")  # "Postgres in staging" and "Postgres in production" are both true
+
+
+def corrected(text: str, newer: Iterable[str]) -> str:
+    """The text with the values that newer texts give in place of its own."""
+    for other in newer:
+        for old, new in list(corrections(text, other)):
+            changed, count = re.subn(rf"(?<!\w){re.escape(old.shown)}(?!\w)", new.shown.replace("\\", r"\\"), text)
+            text = changed if count == 1 else text
+    return text
+
+
+def corrections(text: str, other: str) -> Iterator[tuple[Word, Word]]:
+    """Each value of the text to which the other gives a rival, and that rival."""
+    for fact in facts(text):
+        for rival in facts(other):
+            if pair := _correction(fact, tuple(word for word in rival if not word.denied)):
+                yield pair
+                break
+
+
+def facts(text: str) -> Iterator[Sentence]:
+    for sentence in sentences(text):
+        cuts = [n for n, word in enumerate(sentence) if word.key in _BETWEEN_FACTS]
+        yield from (sentence[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True))
+
+
+def value_at(fact: Sentence) -> int | None:
+    """Where its value stands: a number that ends it but for a unit or a scope, or else its last name."""
+    names = [n for n, word in enumerate(fact) if word.name]
+    for n in reversed(names):
+        rest = [word for word in fact[n + 1 :] if word.key != ","]
+        rest = rest[1:] if rest and rest[0].name else rest
+        if is_number(fact[n].key) and (not rest or rest[0].key in _SCOPING or not any(word.name for word in rest)):
+            return n
+    return names[-1] if names else None
+
+
+def _correction(old: Sentence, new: Sentence) -> tuple[Word, Word] | None:
+    was_at, is_at = value_at(old), value_at(new)
+    if was_at is None or is_at is None or any(word.denied for word in old):
+        return None
+    was, now = old[was_at], new[is_at]
+    before, after = ({word.key for word in fact if word.name} for fact in (old, new))
+    if was.key in after and not {"from", was.key} <= {word.key for word in new[:is_at]}:
+        return None
+    frame = before - {was.key}
+    if not frame or not frame <= after or after - before - _CHANGING != {now.key}:
+        return None
+    if is_number(was.key) or is_number(now.key):
+        return (was, now) if is_number(was.key) and is_number(now.key) else None
+    lead = old[was_at - 1].key
+    return (was, now) if lead not in _SCOPING and (lead == new[is_at - 1].key or after & _CHANGING - before) else None

@@ -1,0 +1,64 @@
+"""What memory no longer holds, and how to tell that new words bring it back."""
+
+from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
+from functools import cached_property
+
+from lorelog.engine.dream.claims import Shelf, claim, gist, wording
+from lorelog.engine.dream.corrections import corrections, facts, value_at
+from lorelog.engine.events import NOTES, REVIEW
+from lorelog.engine.items import Item
+
+_SAME_FACT = 0.75  # of the shorter text's names
+
+
+class Past:
+    """`retired` has the earlier words of notes, and when they gave way. `purged` has ids, since no text is left."""
+
+    def __init__(
+        self, forgotten: Sequence[Item] = (), retired: Sequence[tuple[str, datetime]] = (), purged: Collection[str] = ()
+    ) -> None:
+        self.rejected = [item for item in forgotten if item.page == REVIEW]
+        self.purged = purged
+        self._forgotten = [item for item in forgotten if item.page != REVIEW]
+        self._retired = retired
+
+    def revived_by(self, text: str) -> set[str]:
+        """The forgotten texts that this one says again. To give one of them another value is not to say it."""
+        names = claim(text).names
+        return {
+            old
+            for old, shared in self._shelf.sharing(names).items()
+            if shared >= _SAME_FACT * min(len(names), len(claim(old).names))
+            and (shared > 1 or names == claim(old).names)
+            and not any(was.key not in names for was, _ in corrections(old, text))
+        } | (self._wordings & {wording(text)})
+
+    def echoed_by(self, text: str, still_known: Callable[[str], bool]) -> set[str]:
+        """A loose paraphrase gives itself away by the value of a forgotten note, which no live note has."""
+        return {name for name in claim(text).names & self._values if not still_known(name)}
+
+    def replaced_since(self, text: str, at: datetime) -> bool:
+        """Whether a note once said this, and gave way to other words after `at`."""
+        until = self._retired_at.get(gist(text))
+        return until is not None and until >= at
+
+    @cached_property
+    def _wordings(self) -> set[str]:
+        return {wording(item.text) for item in self._forgotten}
+
+    @cached_property
+    def _shelf(self) -> Shelf:
+        shelf = Shelf()
+        for item in self._forgotten:
+            shelf.add(item.text, item.text)
+        return shelf
+
+    @cached_property
+    def _values(self) -> set[str]:
+        firsts = (next(facts(item.text), ()) for item in self._forgotten if item.page == NOTES)
+        return {fact[at].key for fact in firsts if (at := value_at(fact)) is not None}
+
+    @cached_property
+    def _retired_at(self) -> dict[object, datetime]:
+        return {gist(text): at for text, at in sorted(self._retired, key=lambda old: old[1])}
