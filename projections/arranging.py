@@ -52,9 +52,10 @@ def _home(
     section: Section, members: list[Member], openers: dict[object, Item], names: Container[object]
 ) -> Item | None:
     """An item of the section that this one was: of the same name, or else of a name that is gone."""
-    origins = {_section_key(item): item for _, item in members if item}
-    sizes = Counter(_section_key(item) for _, item in members if item)
-    candidates = [(section_of(origins[key]).name, origins[key]) for key, _ in sizes.most_common()]
+    known = [item for _, item in members if item]
+    keys = list(map(_section_key, known))
+    origins = dict(zip(keys, known, strict=True))
+    candidates = [(section_of(origins[key]).name, origins[key]) for key, _ in Counter(keys).most_common()]
     same = next((item for name, item in candidates if name == section.name), openers.get(section.name))
     return same or next((item for name, item in candidates if name not in names), None)
 

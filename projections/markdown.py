@@ -30,13 +30,19 @@ def title(page: str) -> str:
 
 def piece(previous: Item | None, item: Item) -> str:
     """What `item` adds to a file after `previous`, with a heading if it opens a section."""
-    shape, block = shaped(item.text)
-    if previous is None:
-        return f"\n{block}" if item.page == NOTES and not item.topic else f"\n## {heading(item)}\n\n{block}"
-    if previous.place[0] != item.place[0] or previous.topic != item.topic or previous.session != item.session:
-        return f"\n## {heading(item)}\n\n{block}"
-    same_list = shape != _BLOCK and shape == _shape(previous.text)
-    return block if same_list else f"\n{block}"
+    if previous and (previous.place[0], previous.topic, previous.session) == (item.place[0], item.topic, item.session):
+        return "".join(run(previous.text, [item.text]))
+    named = previous or item.page != NOTES or item.topic
+    return (f"\n## {heading(item)}\n\n" if named else "\n") + shaped(item.text)[1]
+
+
+def run(previous: str, texts: Iterable[str]) -> Iterator[str]:
+    """The pieces of texts that follow `previous` within its section."""
+    last = _shape(previous)
+    for text in texts:
+        shape, block = shaped(text)
+        yield block if shape == last != _BLOCK else f"\n{block}"
+        last = shape
 
 
 def pieces(items: Iterable[Item]) -> Iterator[str]:

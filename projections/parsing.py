@@ -79,21 +79,29 @@ class _Known:
 
     def __init__(self, lines: list[str], texts: Iterable[str]) -> None:
         self.lines = lines
-        self.by_first_line: dict[str, list[tuple[str, list[str]]]] = {}
-        for text in set(texts):
-            written = shaped(text)[1][:-1].split("\n")
-            self.by_first_line.setdefault(written[0], []).append((text, written))
+        self.one_liners: dict[str, str] = {}
+        self.longer: dict[str, list[tuple[str, list[str]]]] = {}  # by their first line
+        for text in dict.fromkeys(texts):
+            written = shaped(text)[1][:-1]
+            if "\n" not in written:
+                self.one_liners[written] = text
+            else:
+                self.longer.setdefault(written.partition("\n")[0], []).append((text, written.split("\n")))
 
     def at(self, n: int) -> tuple[str, int] | None:
         """The text that stands whole from line `n` on, and how many lines it takes."""
-        for text, written in self.by_first_line.get(self.lines[n], ()):
+        line = self.lines[n]
+        for text, written in self.longer.get(line, ()):
             end = n + len(written)
             if self.lines[n:end] == written and not self._goes_on(n, end):
                 return text, len(written)
-        return None
+        one = self.one_liners.get(line)
+        return (one, 1) if one and not self._goes_on(n, n + 1) else None
 
     def _goes_on(self, start: int, end: int) -> bool:
         lines = self.lines
+        if end < len(lines) and lines[end][:1] == lines[start][0] == "-":
+            return False
         if lines[start][0] == "|" and any("|" in line for line in lines[start - 1 : start] + lines[end : end + 1]):
             return True
         while end < len(lines) and not lines[end].strip():

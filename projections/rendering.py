@@ -5,7 +5,8 @@ import os
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice, pairwise
+from itertools import chain, groupby, islice, pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
@@ -33,9 +34,20 @@ class SavedMeanwhile(Exception):
 def render(index: Index, page: str) -> Iterator[bytes]:
     """The bytes of a page's file."""
     yield (markdown.header(index.position(page)) + markdown.title(page)).encode()
-    pieces = markdown.pieces(index.items(page))
+    pieces = _pieces(index, page)
     while chunk := "".join(islice(pieces, 1000)):
         yield chunk.encode()
+
+
+def _pieces(index: Index, page: str) -> Iterator[str]:
+    """As `markdown.pieces`, in half the time: of all but the first item of a section, only the text is needed."""
+    sql = f"SELECT section, session, topic, text, n FROM items WHERE page = ? ORDER BY {IN_PAGE_ORDER}"
+    previous = None
+    for _, rows in groupby(index.db.execute(sql, (page,)), itemgetter(0, 1, 2)):
+        [first] = index.select("n = ?", next(rows)[4])
+        yield markdown.piece(previous, first)
+        yield from markdown.run(first.text, map(itemgetter(3), rows))  # noqa: B031
+        previous = first
 
 
 def path_of(folder: Path, page: str) -> Path:

@@ -1,7 +1,6 @@
 """edit and watch."""
 
 import sys
-from collections.abc import Iterator
 from contextlib import suppress
 from json import dumps
 from typing import Annotated
@@ -9,10 +8,10 @@ from typing import Annotated
 import msgspec
 import typer
 
-from lorelog.cli import terminal
-from lorelog.cli.terminal import Global, Json, open_memory, paint, print_json, row, tell
+from lorelog.cli import changes, terminal
+from lorelog.cli.terminal import Global, Json, open_memory, print_json, tell
 from lorelog.editing import Editing
-from lorelog.history.browsing import Logged
+from lorelog.history.browsing import PREVIEW
 
 
 def edit(
@@ -25,7 +24,9 @@ def edit(
     if json:
         print_json(edits)
     else:
-        terminal.print_lines([line for event in edits for line in _lines(event)] or ["Nothing was changed."])
+        terminal.print_lines(
+            [line for event in edits for line in changes.brief(event, PREVIEW)] or ["Nothing was changed."]
+        )
 
 
 def watch(
@@ -37,15 +38,5 @@ def watch(
     tell("Watching for edits and events. Ctrl-C stops.")
     with suppress(KeyboardInterrupt):
         for event in events:
-            terminal.print_lines([dumps(msgspec.to_builtins(event))] if json else _lines(event))
+            terminal.print_lines([dumps(msgspec.to_builtins(event))] if json else changes.brief(event))
             sys.stdout.flush()
-
-
-def _lines(event: Logged) -> Iterator[str]:
-    where = " (global)" * (event.scope == "global")
-    what = terminal.safe(f"{terminal.local(event.at)}  {event.type} by {event.actor.kind}{where}")
-    yield f"{paint(event.id[: terminal.ID_DIGITS], 'blue')}  {what}"
-    for change in event.changes:
-        yield row(change.id, f"{change.kind}: {change.text or change.was or ''}", "  ")
-    if more := event.changed - len(event.changes):
-        yield f"  and {more:,} more"

@@ -16,7 +16,7 @@ def appender(data):
 
 
 def test_edit_opens_the_file_of_a_new_project_and_shows_what_changed(cli, memory):
-    assert "added: Typed" in cli("edit", env={"EDITOR": appender(b"- Typed\n")}).stdout
+    assert "Typed" in cli("edit", env={"EDITOR": appender(b"- Typed\n")}).stdout
     memory.edit("yesterday", editor=appender(b"Went well\n"))
     assert [(item.page, item.text) for item in memory.list()] == [("notes", "Typed"), ("2027-01-01", "Went well")]
     assert memory.edit(editor=appender(b"")) == []

@@ -20,7 +20,7 @@ GROK = {
     "memory-v2/global/observations/_inbox/remember-a.md": "## sign commits",
     "memory-v2/workspaces/widgets-7d43613e/topics/money.md": "# Money\n\n- Count in cents\n\n## Tax\n- Round last\n",
     "memory-v2/workspaces/widgets-7d43613e/observations/_inbox/a__n000.md": (
-        '---\nschema_version: 2\ntopic_hint: "exports"\ncreated_at: 1789823040\n---\n\n# Stream rows\n\nThey are many.\n'
+        '---\ntype: user\ntopic_hint: "exports"\ncreated_at: 1789823040\n---\n\n# Stream rows\n\nThey are many.\n'
     ),
     "memory-v2/workspaces/widgets-7d43613e/archive/dream_a/b.md": "# Already in a topic",
 }
@@ -89,7 +89,7 @@ def test_claude_codes_facts_stay_whole_and_are_found_from_a_subfolder(memory, pr
         f".claude/projects/{re.sub('[^A-Za-z0-9]', '-', str(project.resolve()))}/memory",
         {
             "MEMORY.md": "# Index\n\n## Tests\n- [No mocks](mocks.md) — a hook\n\n## Other\n- Port is 6100\n",
-            "mocks.md": f"---\nname: No mocks\ndescription: >\n  How to\n  test\nmetadata:\n  type: user\n---\n\n{fact}\n",
+            "mocks.md": f"---\nname: No mocks\ndescription: >\n  How to\n  test\ntype: user\n---\n\n{fact}\n",
         },
     )
     with memory.open(project / "src") as below:
