@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 FIRST_HITS, LATER_HITS = 6, 3
 STRONG = 0.9  # the least score of a hit for a later prompt
-_MISFITS = 8  # after so many notes that found no room, the block counts as full
+_MISFITS = 200  # after so many notes that were too long for the block, no shorter one is looked for
 
 _EVER = float("-inf")
 
@@ -114,7 +114,7 @@ def _compose(
             elif block.add(name, note):
                 given.append((name, note))
                 settled += 1
-            elif (misfits := misfits + 1) == _MISFITS:
+            elif (misfits := misfits + 1) == _MISFITS or block.nearly_full:
                 break
         if misfits:
             left_out += sum(_count(index, since) for index in view.indexes.values()) - settled

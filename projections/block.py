@@ -18,7 +18,7 @@ _CLOSING = f"</{TAG}>"
 _HEADINGS = {"global": "\nGlobal notes:\n", "workspace": "\nProject notes:\n", "hits": "\nRelated to this prompt:\n"}
 
 # Our element and those that hosts wrap it in. Escaping, unlike removal, cannot join two halves into a new tag.
-_WRAPPERS = r"(?i)<(?=\W{0,8}(?:lorelog|system.reminder|hook.context))"
+_WRAPPERS = r"(?i)<(?=\W{0,8}(?:lorelog.{0,3}memory|system.reminder|hook.context))"
 _CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 
@@ -61,6 +61,10 @@ class Block:
         frame = len(_OPENING + _LEFT_OUT.format(10**9) + _CLOSING)
         self._chars, self._bytes = max_chars - frame, MAX_BYTES - frame
         self._has_frame = self._chars >= 0
+
+    @property
+    def nearly_full(self) -> bool:
+        return min(self._chars, self._bytes) < 160
 
     def add(self, section: str, item: Item) -> bool:
         """Returns whether there was room for the whole of it."""

@@ -31,13 +31,14 @@ def hosts(names: list[str] | None = None) -> list[Host]:
     events: dict[str, str | None] = dict.fromkeys(
         ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
     )
+    claude_events = events | {"PreToolUse": "mcp__lorelog__.*"}
     grok_events = events | dict.fromkeys(("PostToolUse", "PostToolUseFailure", "PostCompact"))
     gemini_events = dict.fromkeys(("SessionStart", "BeforeAgent", "AfterTool", "AfterAgent", "SessionEnd")) | {
         "BeforeTool": "run_shell_command|mcp_lorelog_.*",
         "PreCompress": "manual",
     }
     known = {
-        "claude": Host("claude", "Claude Code", claude, claude / "settings.json", claude_state, events),
+        "claude": Host("claude", "Claude Code", claude, claude / "settings.json", claude_state, claude_events),
         "codex": Host("codex", "Codex", codex, codex / "hooks.json", codex / "config.toml", events),
         "grok": Host(
             "grok", "Grok Build", grok, grok / "hooks/lorelog.json", grok / "config.toml", grok_events,

@@ -14,7 +14,7 @@ COMPACTING, COMPACTED = "compacting", "compacted"
 
 _GEMINI_MOMENTS = {
     "BeforeAgent": PROMPT,
-    "BeforeTool": None,  # only tells which agent session is about to call us, since Gemini CLI does not say
+    "BeforeTool": None,
     "AfterTool": TOOL,
     "AfterAgent": STOP,
     "PreCompress": COMPACTING,
@@ -22,6 +22,7 @@ _GEMINI_MOMENTS = {
 _MOMENTS = _GEMINI_MOMENTS | {
     "SessionStart": START,
     "UserPromptSubmit": PROMPT,
+    "PreToolUse": None,  # as BeforeTool, only tells which agent session is about to call us
     "PostToolUse": TOOL,
     "PostToolUseFailure": TOOL,
     "Stop": STOP,
@@ -74,8 +75,8 @@ class Call(Struct, frozen=True):
 def parse(stdin: bytes, env: Mapping[str, str]) -> Call | None:
     """The call that a payload describes, or None if it is none of our business."""
     try:
-        payload = msgspec.json.decode(stdin.removeprefix(BOM_UTF8).decode(errors="replace"), type=_Payload)
-    except (msgspec.DecodeError, RecursionError) as error:
+        payload = _decode(stdin.removeprefix(BOM_UTF8).decode(errors="replace"))
+    except (ValueError, RecursionError) as error:
         hint = "`lorelog hook` is for hosts to call. Run `lorelog install` to wire them."
         raise InvalidInput(f"The hook's input is not a host's JSON payload ({error})", hint) from None
     event, host = payload.hook_event_name, _host(payload, env)
@@ -111,6 +112,16 @@ def unannounced_compaction(call: Call, scanned: int) -> tuple[bool, int]:
         for line in file:
             found |= _GEMINI_COMPACTED in line and line.startswith(b'{"id"')
         return found, file.tell()
+
+
+def _decode(text: str) -> _Payload:
+    try:
+        return msgspec.json.decode(text, type=_Payload)
+    except msgspec.DecodeError:
+        import json  # which takes the half of an emoji that JavaScript leaves when it cuts a string
+
+        whole = json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
+        return msgspec.json.decode(whole, type=_Payload)
 
 
 def _host(payload: _Payload, env: Mapping[str, str]) -> str:

@@ -22,6 +22,8 @@ def update(text: str, table: tuple[str, ...], values: dict[str, Any]) -> str:
 
     newline = "\r\n" if "\r\n" in text else "\n"
     added = f"[{'.'.join(table)}]\n{tomlkit.dumps(values)}".replace("\n", newline)
+    if text and not text.endswith("\n"):
+        added = newline + added.rstrip()
     return _checked(text, change, text + newline + added if text else added)
 
 
@@ -41,7 +43,8 @@ def remove(text: str, parent: str, name: str) -> str:
         last = max(number for number, line in enumerate(lines) if line.strip()[:1] not in ("", "#"))
         return "".join(line for number, line in enumerate(lines) if number > last or line.strip()[:1] == "#")
 
-    return _checked(text, change, re.sub(ours, rest, text))
+    kept = re.sub(ours, rest, text)
+    return _checked(text, change, kept if text.endswith("\n") else kept.removesuffix("\n").removesuffix("\r"))
 
 
 def _checked(text: str, change: Callable[[Any], None], by_lines: str) -> str:

@@ -76,8 +76,8 @@ def _caller(call: Call, memory: Memory) -> tuple[Actor, Session | None]:
     host = "codex" if turn else _host(call)
     named = turn.get("session_id") or (os.environ.get(SHELL_VARIABLES[host][1]) if host else None)
     state = (sessions.load(memory.home, str(named)) or Session(str(named))) if named else None
-    # Gemini CLI names no agent session, and Claude Code keeps its servers when /clear begins another.
-    if state is None or (state.ended and host == "claude"):
+    # Gemini CLI names no agent session. Claude Code names one that is over after /clear, and unused after --continue.
+    if state is None or (host == "claude" and (state.ended or not (state.began or state.off))):
         beside = sessions.latest_of(memory.home, host, os.getppid()) if host else None
         state = beside or sessions.latest(memory.home, memory.scope().folder, host) or state
     if host is None:  # a client that we have no hooks in is not that agent session, but keeps out while it is off

@@ -45,7 +45,7 @@ features.plugins = false
 model_providers.scripted = {{ name = "scripted", base_url = "{URL}/v1", env_key = "SCRIPTED_KEY" }}
 """,
         ),
-        "codex exec --dangerously-bypass-hook-trust",
+        "codex exec --dangerously-bypass-hook-trust -c mcp_servers.lorelog.required=true",
         "resume --last",
         "",
         lambda line: ("exec_command", {"cmd": line, "login": False}),
