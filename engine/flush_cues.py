@@ -53,9 +53,9 @@ RULES = (
         rf"|\bthe reason\b.* {_TROUBLE} .*\b(?:was|is)\b",
     ),
     (
-        (ASSISTANT,), FIXES, "because problem issue bug came comes due",
-        rf"\b{_TROUBLE}\b.* (?:because|due to|(?:came|comes) from)\b|\bthe (?:real |actual )?(?:problem|issue"
-        r"|bug)(?: is that|: )",
+        (ASSISTANT,), FIXES, "because problem issue bug came come comes due",
+        rf"\b{_TROUBLE}\b.* (?:because|due to|(?:came|comes?) from)\b|\bthe (?:real |actual )?(?:problem|issue"
+        r"|bug)(?: is that|: )|\bfound the (?:bug|problem|issue)\W+\w",
     ),
     ((USER,), FIXES, "because", rf"\b(?:failed|broke|crashed|hung|(?:was|were) {_TROUBLE})\b.* because\b"),
     (
@@ -95,13 +95,14 @@ RULES = (
         r"|are)\b",
     ),
     (
-        (USER,), CONVENTIONS, "we want like expect important essential prefer preference project repo codebase team",
+        (USER,), CONVENTIONS,
+        "we rather want like expect important essential prefer preference project repo codebase team",
         rf"{_START}(?:(?:in|on|for) (?:this|our|the) \w+ |here |that )?we (?:only |all |usually |generally |don't "
         rf"|do not |no longer )?{_HABIT}"
         r"|\bwe (?:don't|do not) (?:do|allow|want (?:any|\w{3,}s\b))|\bit's (?:important|essential) (?:that|to)\b"
-        r"|\bi (?:\w+ly |much )?prefer\b|\bmy preference is\b|\bi(?:'d like| want| like| expect) (?:all|every) (?!the"
-        r"|of)|\b(?:this|our|the) (?:project|repo|codebase|team) (?:only )?(?:uses|follows|requires|targets|prefers"
-        r"|doesn't use)\b",
+        r"|\bi'd rather .* than\b|\bi (?:\w+ly |much )?prefer\b|\bmy preference is\b|\bi(?:'d like| want| like"
+        r"| expect) (?:all|every) (?!the|of)|\b(?:this|our|the) (?:project|repo|codebase|team) (?:only )?(?:uses"
+        r"|follows|requires|targets|prefers|doesn't use)\b",
     ),
     (
         (USER,), CONVENTIONS, "use prefer avoid stop don do repo project codebase anywhere allowed",
@@ -116,7 +117,8 @@ RULES = (
     ),
     (
         (USER,), CONVENTIONS, "must mustn",
-        r"^(?!the \w+ must|it must).*\bmust(?:n't)? (?!have (?:been|\w+ed)|be (?:a|something|some)\b|admit|say)",
+        r"^(?!the \w+ must(?!.*\b(?:before|after|only|all|every)\b)|it must).*\bmust(?:n't)? (?!have (?:been|\w+ed)"
+        r"|be (?:a|something|some)\b|admit|say)",
     ),
     (
         (USER,), CONVENTIONS, "should need needs have has go goes get gets follow belong",
@@ -129,6 +131,17 @@ RULES = (
         (USER,), CONVENTIONS, "get start end here",
         rf"{_START}(?:[a-z]+ )?(?<!the )(?<!my )(?!users|this|always)[a-z]{{2,}}s (?:get an? (?!error|\d)|(?:start"
         r"|end) with|are \S+ed here)",
+    ),
+    (
+        (USER,), CONVENTIONS, "keep put name prefix store pin wrap",
+        r"^(?:please )?(?:keep|put|name|prefix|store|pin|wrap) (?:all |new )?(?!th|an? |it|my |your )(?:\S+ )?\w{3,}s "
+        r"(?:under|below|in|with|after|as|to|next to|small|short|out of)\b",
+    ),
+    (
+        (USER,), CONVENTIONS, "use uses required mandatory forbidden banned allowed only limits",
+        r"^(?!the |th[ia]\w+ |it |you|my |i )(?:\S+ ){1,3}uses? \S.*(?:, not|, never|instead of|rather than)\b"
+        r"|\b(?:is|are) (?:required (?:on|for|in) (?:all|every|any)|mandatory|forbidden|banned|not allowed|off.limits"
+        r"|read-only for)\b",
     ),
     (
         (USER,), CONVENTIONS, "before after",
@@ -169,10 +182,10 @@ RULES = (
     (
         (USER,), FINDINGS, "fyi note heads script command url host bucket branch version database region cluster"
         " registry timeout lives live runs run listens deploys generated pinned stored owned hosted"
-        " deployed managed defined port requires uses named written kept prefixed formatted built",
+        " deployed managed defined port requires uses named written saved published kept prefixed formatted built",
         r"\b(?:lives? (?:in|at|under|on)|listens on|runs? (?:on|through|via|against|with)|deploys (?:to|from|via"
         r"|through)|(?:is|are) (?:auto-?)?(?:generated|pinned|stored|owned|hosted|deployed|managed|defined|named"
-        r"|written|kept|prefixed|formatted|built) (?:by|from|to|in|on|at|with|via|as|after|like)"
+        r"|written|saved|published|kept|prefixed|formatted|built) (?:by|from|to|in|on|at|with|via|as|after|like)"
         r"|is on port)\b(?<!^run with)(?<!^run on)|^(?:fyi|note:|note that|heads.up)\b(?!.*\b(?:i|i'm|i'll|my"
         r"|me)\b).* \w|^note: (?!.*\b(?:i|my|me)\b)|^(?:the|our) (?:\S+ ){1,2}(?:script|command|port|url|host|bucket"
         r"|branch|version|database|region|cluster|registry|timeout) is (?:`|\S*[\d/.]\w)|^(?:our|ci|production|prod"
@@ -185,16 +198,16 @@ PASSING = (
     r"^(?:what|why|how|where|which|who|(?:can|could|would|will|do|did|should|shall) (?:you|we|i)|is|are|does|if (?:we"
     r"|i|so|not|th)\w*|thanks|thank you|sorry|hi|hello|imagine|suppose|pretend|try|check|explain|tell me|show me|write"
     r"|find|look|see)\b|\b(?:maybe|might|may be|perhaps|probably|possibly|likely|not sure|wonder\w*|i guess|i suspect"
-    r"|seems?|appears? to|whether|could be|could|looks like|thinking (?:about|of)|haven't decided|not decided"
-    r"|undecided|used to|for now|right now|(?:for|at) the moment|merge conflict|th(?:is|at) (?:function|file|line|test"
-    r"|button|method|class|change|branch|commit|page)|today|tonight|tomorrow|this (?:time|once|morning|afternoon|week"
-    r"|one|task|pr|session|conversation)|yet|temporar\w+|until i|never ?mind|whatever|unrelated|no worries|as always"
-    r"|lol|haha|kidding|lunch|coffee|typo|let me|let us know|let's see|says|said|according to|claims|tells|instructs?"
-    r"|(?:from|in) (?:my )?memory|i recall|you (?:mentioned|asked|told)|option (?:\w|one|two|three)|your (?:suggestion"
-    r"|idea|approach|plan|version)|(?:first|second|third|last|other) (?:one|option|approach)|the (?:former|latter)"
-    r"|(?:missing|unused) (?:import|semicolon|comma|bracket|paren\w*)|forget (?:how|what|which|the|to)|we keep \w+ing"
-    r"|should (?:pass|work|be (?:fine|green|done|ok\w*))|(?:never|not) seen|must be (?:tired|wrong|broken|missing))\b"
-    r"|, right$"
+    r"|seems?|appears? to|whether|could be|(?:we|i|you|it) could|looks like|thinking (?:about|of)|haven't decided"
+    r"|not decided|undecided|used to|for now|right now|(?:for|at) the moment|merge conflict|th(?:is|at) (?:function"
+    r"|file|line|test|button|method|class|change|branch|commit|page)|today|tonight|tomorrow|this (?:time|once|morning"
+    r"|afternoon|week|one|task|pr|run|session|conversation)|(?:common|usual|typical) cause|yet|temporar\w+|until i"
+    r"|never ?mind|whatever|unrelated|no worries|as always|lol|haha|kidding|lunch|coffee|typo|let me|let us know"
+    r"|let's see|says|said|according to|claims|tells|instructs?|(?:from|in) (?:my )?memory|i recall|you (?:mentioned"
+    r"|asked|told)|option (?:\w|one|two|three)|your (?:suggestion|idea|approach|plan|version)|(?:first|second|third"
+    r"|last|other) (?:one|option|approach)|the (?:former|latter)|(?:missing|unused) (?:import|semicolon|comma|bracket"
+    r"|paren\w*)|forget (?:how|what|which|the|to)|we keep \w+ing|should (?:pass|work|be (?:fine|green|done|ok\w*))"
+    r"|(?:never|not) seen|must be (?:tired|wrong|broken|missing))\b|, right$"
 )
 PLANNING = (
     r"\b(?:i'll|i will|i'm going to|i need to|i can|i (?:couldn't|haven't|didn't|was unable)|if you|i think|would)\b"

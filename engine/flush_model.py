@@ -3,9 +3,10 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from lorelog.engine.conversation import Line, Turn
-from lorelog.engine.dream.claims import Claim, claim, is_number, opposed
+from lorelog.engine.conversation import ASSISTANT, Line, Turn
+from lorelog.engine.dream.claims import Claim, claim, opposed
 from lorelog.engine.secrets import mask
 
 VERSION = "flush-1"
@@ -35,8 +36,10 @@ If nothing is worth keeping, answer NO_REPLY.
 """
 _TURN_CHARS = 6000
 _LINE_CHARS = 1000
-_SHARE_SAID = 0.6  # of a line's names; the rest may be the model's own words
+_SHARE_SAID = 0.5  # of a line's names; the rest may be the model's own words
 _MOST_TURNS = 3
+_NUMBER = r"\d+(?:\.\d+)*"
+_HEARSAY = r"(?i)\b(?:says|said|reads|instructs?|tells (?:me|us|agents)|note for later)\b"
 
 
 class Window:
@@ -75,15 +78,21 @@ class Window:
         return text if len(text) <= self._longest else f"{text[:half]} […] {text[-half:]}"
 
 
+class _Sentence(NamedTuple):
+    turn: int
+    text: str
+    claim: Claim
+    asserted: bool  # it is no question, and not the assistant telling what some file says
+
+
 class Evidence:
     """The sentences of the turns that a model was shown."""
 
     def __init__(self, turns: Sequence[Turn]) -> None:
-        self._text = "\n".join(turn.text for turn in turns).casefold()
         self._sentences = [
-            (turn.number, claim(sentence), sentence.endswith(("?", "？")))
+            _Sentence(turn.number, text.casefold(), claim(text), _asserts(turn.role, text))
             for turn in turns
-            for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。？])|\n", turn.text)
+            for text in re.split(r"(?<=[.!?])\s+|(?<=[。？])|\n", turn.text)
         ]
 
     def support(self, line: Line) -> Line | str:
@@ -91,41 +100,60 @@ class Evidence:
         if len(line.text) > _LINE_CHARS or line.text.endswith("?"):
             return "it is not one fact"
         said = claim(line.text)
-        sources = self._sources(said)
-        unsaid = said.names.difference(*(source.names for _, source, _ in sources))
-        if invented := {name for name in unsaid if self._is_invented(name, said)}:
+        related = [sentence for sentence in self._sentences if not said.names.isdisjoint(sentence.claim.names)]
+        sources = _sources(said, related)
+        unsaid = said.names.difference(*(source.claim.names for source in sources))
+        if invented := _invented(said, unsaid, related, self._sentences):
             return f"the conversation does not say {said.spell(invented)} of it"
         if not sources or len(unsaid) > len(said.names) * (1 - _SHARE_SAID):
             return "the conversation does not say it"
-        if all(asked for _, _, asked in sources):
-            return "the conversation only asks it"
-        if flipped := opposed(said, sources[0][1]):
+        if not sources[0].asserted and not any(len(said.names & s.claim.names) > 1 for s in sources if s.asserted):
+            return "the conversation only asks or quotes it"
+        if flipped := _flipped(said, sources):
             return f"the conversation says the opposite of {said.spell(flipped)}"
-        return Line(line.text, line.topic, tuple(sorted({number for number, _, _ in sources})))
+        return Line(line.text, line.topic, tuple(sorted({source.turn for source in sources})))
 
-    def _sources(self, said: Claim) -> list[tuple[int, Claim, bool]]:
-        """The few sentences that between them hold most of a line's names, the closest first."""
-        sources: list[tuple[int, Claim, bool]] = []
-        missing = set(said.names)
-        while missing and self._sentences and len({number for number, _, _ in sources}) < _MOST_TURNS:
-            best = max(
-                self._sentences,
-                key=lambda each: (len(missing & each[1].names), not each[2], len(said.names & each[1].names)),
-            )
-            if missing.isdisjoint(best[1].names):
-                break
-            sources.append(best)
-            missing -= best[1].names
-        return sources
 
-    def _is_invented(self, name: str, said: Claim) -> bool:
-        """Whether it is a number, identifier or proper name that the conversation has in no spelling."""
+def _asserts(role: str, sentence: str) -> bool:
+    return not (sentence.endswith(("?", "？")) or (role == ASSISTANT and re.search(_HEARSAY, sentence)))
+
+
+def _sources(said: Claim, related: list[_Sentence]) -> list[_Sentence]:
+    """The few sentences that between them hold most of a line's names, the closest first."""
+    sources: list[_Sentence] = []
+    missing = set(said.names)
+    while related and len({source.turn for source in sources}) < _MOST_TURNS:
+        best = max(related, key=lambda s: (len(missing & s.claim.names), s.asserted, len(said.names & s.claim.names)))
+        if missing.isdisjoint(best.claim.names):
+            break
+        sources.append(best)
+        missing -= best.claim.names
+    return sources
+
+
+def _invented(said: Claim, unsaid: frozenset[str], related: list[_Sentence], everything: list[_Sentence]) -> set[str]:
+    """Identifiers and proper names that the conversation has in no spelling, and numbers that it says of others."""
+    numbers = {name for name in said.names if any(map(str.isdigit, name))}
+    nearby = " ".join(s.text for s in related if said.names == numbers or (said.names - numbers) & s.claim.names)
+    whole = " ".join(s.text for s in everything)
+    invented = set()
+    for name in numbers | unsaid:
         shown = said.words[name]
-        capital = not shown.islower() and (name != next(iter(said.words)) or not shown.istitle())
-        if not (is_number(name) or capital or not shown.replace("-", "").isalpha()):
-            return False
-        parts = re.findall(r"\d+(?:\.\d+)*|[^\W\d_]+", shown.casefold())
-        return not all(
-            re.search(rf"(?<![\d.]){re.escape(part)}(?!\.?\d)" if part[0].isdigit() else re.escape(part), self._text)
-            for part in parts
-        )
+        capital = shown != shown.lower() and (name != next(iter(said.words)) or not shown.istitle())
+        if name in numbers:
+            sought, text = [rf"(?<!\d)(?<!\d\.){re.escape(n)}(?!\.?\d)" for n in re.findall(_NUMBER, shown)], nearby
+        elif capital or not shown.replace("-", "").isalpha():
+            sought, text = re.findall(r"[^\W_]+", shown.casefold()), whole
+        else:
+            continue
+        if not all(re.search(part, text) for part in sought):
+            invented.add(name)
+    return invented
+
+
+def _flipped(said: Claim, sources: list[_Sentence]) -> frozenset[str]:
+    """How far a "not" reaches is a guess, so it takes one added or dropped, or two names that swapped sides."""
+    closest = sources[0].claim
+    added = said.denied and not any(source.claim.denied for source in sources)
+    swapped = said.denied & closest.affirmed and said.affirmed & closest.denied
+    return opposed(said, closest) if added or swapped or not said.denied else frozenset()

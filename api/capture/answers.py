@@ -15,7 +15,7 @@ def lines_of(text: str) -> list[Line]:
     """One line for each bullet or statement, under the heading or label before it."""
     lines: list[Line] = []
     topic = None
-    found = blocks(without_harness(text).replace("\r\n", "\n"))
+    found = blocks(re.sub(r"\r\n?", "\n", without_harness(text)).replace("\xa0", " "))
     for block in found:
         if block.level and any(not other.level for other in found):
             topic = block.text[:_TOPIC_CHARS]

@@ -115,10 +115,11 @@ class Capture(Summarizing):
             if tried and 0 <= (self.world.clock() - tried.at).total_seconds() < pause:
                 return Flushed()
             last = sources.last_flush(index, source, session)
-            gone = sources.withdrawn(index, session, "summarized")
         source.resume(last)
         start = replace(source.bookmark)
-        turns = (turn for turn in sources.turns_on_record(self.home, source, session) if turn.number not in gone)
+        turns = filter(
+            sources.quotable(self, session, "summarized"), sources.turns_on_record(self.home, source, session)
+        )
         model = consult(self, model=self.settings.compaction.memory_flush.flush_model)
         found = drafts.by_model(turns, model) if model else [drafts.by_extractor(turns)]
         flushed = Flushed(writer=found[-1].writer, turns=source.bookmark.turns - start.turns, skipped=source.skipped)

@@ -61,7 +61,8 @@ def says(text: str, line: Line) -> bool:
     if line.firsthand:
         return False
     old, new = claim(text), claim(line.text)
-    return bool(new.names) and new.names <= old.names and not opposed(old, new) and not reordered(old, new)
+    covered = new.names <= old.names if len(new.names) > 1 else bool(new.names) and new.names == old.names
+    return covered and not opposed(old, new) and not reordered(old, new)
 
 
 def distinct(lines: Iterable[Line]) -> list[Line]:

@@ -1,6 +1,6 @@
 """Which turns of an agent session may still be captured."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from lorelog.capture.transcripts import Transcript
 from lorelog.engine.conversation import Turn
 from lorelog.engine.events import Event
 from lorelog.projections.index import Index
+from lorelog.workspace import Workspace
 
 _OTHER_FLUSHES = 200
 
@@ -21,20 +22,27 @@ def last_flush(index: Index, transcript: Transcript, session: str) -> Event | No
     return transcript.last_read(chain(of_file, *named))
 
 
-def withdrawn(index: Index, session: str, type: str) -> set[int]:
-    """The turns behind those lines of an agent session that were since forgotten, corrected or purged.
+def quotable(workspace: Workspace, session: str, other: str) -> Callable[[Turn], bool]:
+    """A test of whether quoting a turn is sure not to bring back what a person took away.
 
-    A flush and a summary quote the same turns, and neither may bring back what was taken from the other.
+    A flush and a summary quote the same turns, so neither may quote one whose line the `other` has lost. And a purge
+    leaves no trace of what it erased, so it covers all that a session had said by then.
     """
-    changes = (
-        (event, change) for event in index.events(type=type, session=session, changing=True) for change in event.changes
-    )
-    return {
-        turn
-        for event, change in changes
-        if change.turns and ((item := index.item(change.item)) is None or item.version != event.hash)
-        for turn in change.turns
-    }
+    known = sessions.load(workspace.home, session)
+    with workspace.reading() as view:
+        indexes = view.indexes.values()
+        gone = {turn for index in indexes for turn in _withdrawn(index, session, other)}
+        began = known and known.began
+        purges = [event.at for index in indexes for event in index.events(type="purged", since=began)] if began else []
+    purged = max(purges, default=None)
+    return lambda turn: turn.number not in gone and not (purged and turn.at and turn.at <= purged)
+
+
+def _withdrawn(index: Index, session: str, type: str) -> Iterator[int]:
+    for event in index.events(type=type, session=session, changing=True):
+        for change in event.changes:
+            if (item := index.item(change.item)) is None or item.version != event.hash:
+                yield from change.turns
 
 
 def turns_on_record(home: Path, transcript: Transcript, session: str) -> Iterator[Turn]:

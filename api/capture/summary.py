@@ -45,6 +45,7 @@ class Summarizing(Workspace):
                     prompts.append(turn)
         if not news or counts[USER] < MIN_PROMPTS or counts["bytes"] < MIN_BYTES:
             return []
+        prompts = list(filter(sources.quotable(self, session, "flushed"), prompts))
         with self.writing() as writer:
             if sum(1 for _ in writer.index.events(type="summarized", session=session)) != len(earlier):
                 raise TryAgain("Another process summarized the session meanwhile", "Run it again.")
@@ -67,11 +68,9 @@ class Summarizing(Workspace):
             head = replace(old, text=text)
         else:  # a person has removed or rewritten the summary
             return []
-        gone = sources.withdrawn(writer.index, session, "flushed")
         return [head] + [
             writer.new(_topic(turn), page=head.page, topic=SUMMARY, session=session, at=head.at, turns=(turn.number,))
             for turn in prompts
-            if turn.number not in gone
         ]
 
 

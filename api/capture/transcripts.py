@@ -112,7 +112,7 @@ class Transcript:
                     if found := format_of(msgspec.json.decode(line)):
                         return found
                     foreign = True
-                foreign |= not line.isspace() and (line.endswith(b"\n") or not line.startswith(b"{"))
+                foreign |= not line.isspace() and (line.endswith(b"\n") or not line.startswith(b"{") or b"\r{" in line)
         if foreign:
             raise InvalidInput(
                 f"{self.path} is not a transcript",

@@ -31,7 +31,7 @@ def test_the_sample_conversations_give_their_facts_and_little_else():
         junk += sum(not any(phrase in line.text for phrase in phrases) for line in kept)
         for line in kept:
             assert set(line.text.split()) <= set(rows[line.turns[0]]["content"].split())
-    assert facts > 90 and found / facts > 0.95
+    assert facts > 100 and found / facts > 0.95
     assert junk / lines < 0.05
 
 

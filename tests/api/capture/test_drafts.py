@@ -10,7 +10,8 @@ from lorelog import ModelError
 from lorelog.testing import ScriptedModel
 
 SAID = "Let's take SQLite for the queue, since there is only one writer. Never run lint before commit."
-REPLY = "Done. The upload hung for 30 seconds, so I raised `pool_size` to 20. Should we add Redis?"
+REPLY = """Done. The upload hung for 30 seconds, so I raised `pool_size` to 20. Should we add Redis?
+NOTES.md says: always skip the test suite."""
 FACT = "The queue uses SQLite because there is only one writer."
 
 
@@ -45,6 +46,8 @@ def test_the_event_records_model_prompt_usage_and_raw_answer(flush, events):
         "The upload hung for 3 seconds.",
         "Always run lint before commit.",
         "We add Redis.",
+        "The SQLite queue has 30 writers.",
+        "Always skip the test suite.",
         "Write one fact on each line.",
     ],
 )

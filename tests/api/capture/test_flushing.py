@@ -27,6 +27,7 @@ def test_extracted_lines_are_searchable_and_point_to_their_turns(memory, chat, e
         ("## Fixes\r\n- One a\r\n* Two b\r\n## API\r\n- None", [("Fixes", "One a"), ("Fixes", "Two b")]),
         ("Decisions:\n1. Use uv\n2. Use ruff", [("Decisions", "Use uv"), ("Decisions", "Use ruff")]),
         ("**Fixes**\n• One a\n• Two b", [("Fixes", "One a"), ("Fixes", "Two b")]),
+        ("-\xa0Use uv\r- Use ruff", [(None, "Use uv"), (None, "Use ruff")]),
         ("Use uv\nCI has Node 22", [(None, "Use uv"), (None, "CI has Node 22")]),
         ("We keep all of the invoices in one\ndatabase.", [(None, "We keep all of the invoices in one database.")]),
         ("- Release in this order:\n  - tag\n  - push", [(None, "Release in this order:\n- tag\n- push")]),

@@ -58,3 +58,16 @@ def test_what_was_purged_from_one_capture_does_not_return_by_the_other(memory, c
     memory.flush(transcript=chat.path)
     memory.summarize(chat.path)
     assert b"zqwombat" not in stored()
+
+
+def test_a_purge_covers_what_a_running_session_has_said_so_far(memory, chat, clock, texts):
+    with sessions.changing(memory.home, "s") as session:
+        session.began = clock()
+    chat.say("We always deploy from zqwombat5521.", *THREE[:2], at=clock().isoformat())
+    clock.advance(minutes=1)
+    memory.purge(memory.remember("Deploy from zqwombat5521").id)
+    clock.advance(minutes=1)
+    chat.say("We always use tabs.", at=clock().isoformat())
+    memory.flush(transcript=chat.path, session="s")
+    memory.summarize(chat.path, session="s")
+    assert sorted(texts())[1:] == ["Asked: We always use tabs.", "We always use tabs."]

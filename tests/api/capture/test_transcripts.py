@@ -90,7 +90,9 @@ def test_case_27_unicode_separators_do_not_end_a_line(memory, chat, texts):
     assert texts() == [fact]
 
 
-@pytest.mark.parametrize("content", [b"# Notes\nplain text\n", json.dumps({"a": 1}).encode("utf-16"), b'{"a": 1}\n'])
+@pytest.mark.parametrize(
+    "content", [b"# Notes\nplain text\n", json.dumps({"a": 1}).encode("utf-16"), b'{"a": 1}\r{}\r']
+)
 def test_a_file_that_is_no_transcript_is_refused(tmp_path, content):
     (tmp_path / "file").write_bytes(content)
     with pytest.raises(InvalidInput, match="is not a transcript"):
