@@ -96,7 +96,8 @@ def day_in(name: str) -> str | None:
 def front_matter(parsed: list[Block]) -> dict[str, str]:
     """The one-line values of a file's front matter."""
     text = parsed[0].text if parsed and parsed[0].front_matter else ""
-    return {key: value for key, _, value in re.findall(r"""(?m)^[ \t]*(\w+):[ \t]+(["']?)(.*?)\2[ \t]*$""", text)}
+    fields = {key.strip(): value.strip() for key, _, value in (line.partition(": ") for line in text.split("\n"))}
+    return {key: value[1:-1] if value[:1] == value[-1:] in "\"'" else value for key, value in fields.items()}
 
 
 def written(fields: dict[str, str]) -> datetime | None:

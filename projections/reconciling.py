@@ -87,6 +87,7 @@ def reconcile(buffer: Buffer, wanted: dict[str, Item], index: Index, now: dateti
                 result = replace(result, place=item.place, topic=item.topic, session=item.session)
             if restored or result != current:
                 outcome.changes.append(items.put(result))
+    outcome.held = _not_yet_there(outcome.held, buffer, index)
     for item in _not_yet_there(added, buffer, index):
         if buffer.purged:
             outcome.held.append(replace(item, reason=PURGED))

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from lorelog.engine import disk, items
 from lorelog.engine.events import NOTES
 from lorelog.engine.items import Item
+from lorelog.engine.secrets import mask
 from lorelog.projections.files import is_day
 
 if TYPE_CHECKING:
@@ -39,14 +40,14 @@ def waiting(scope: "Scope") -> list[Item]:
 
 
 def hold(scope: "Scope", blocks: Iterable[Item]) -> int:
-    """Keep blocks whose secrets are already masked, each once however often it is saved. Returns how many are new."""
+    """Keep blocks with their secrets masked, each once however often it is saved. Returns how many are new."""
     before = len(texts := {item.text for item in waiting(scope)})
     for item in blocks:
-        if item.text not in texts:
-            texts.add(item.text)
-            lines = item.page, item.at.isoformat(), item.topic, item.session, item.reason, item.text
-            data = "\n".join(line or "" for line in lines).encode()
-            disk.write_atomically(scope.folder / HELD / f"{item.id}{_SUFFIX}", [data])
+        topic, session, text = (mask(part or "")[0] for part in (item.topic, item.session, item.text))
+        if text not in texts:
+            texts.add(text)
+            lines = item.page, item.at.isoformat(), topic, session, item.reason or "", text
+            disk.write_atomically(scope.folder / HELD / f"{item.id}{_SUFFIX}", ["\n".join(lines).encode()])
     return len(texts) - before
 
 

@@ -7,6 +7,8 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
+from msgspec.structs import replace
+
 from lorelog.engine import disk, items
 from lorelog.engine.errors import Busy, InvalidInput
 from lorelog.engine.events import NOTES, Actor, Change, Facts
@@ -17,7 +19,7 @@ from lorelog.projections import documents, files, markdown, rendering
 from lorelog.projections.arranging import arranged
 from lorelog.projections.outline import Section, own_sections
 from lorelog.projections.parsing import read_header
-from lorelog.projections.reconciling import Buffer, reconcile
+from lorelog.projections.reconciling import PURGED, Buffer, reconcile
 from lorelog.store import held
 from lorelog.store.saves import WHOLE_FILE, buffer_of
 from lorelog.store.writer import Writer
@@ -60,17 +62,19 @@ def stray(writer: Writer, path: Path) -> None:
         status = path.stat()
         _refuse_if_hurried(writer, path, status.st_size)
         _let_save_finish(status)
-        records = documents.read_document(path)
+        records, position = documents.read_document(path), read_header(documents.load(path)[0])
     except FileNotFoundError:
         return
     except PermissionError:
         raise InvalidInput(f"Cannot read {path}", "Check its permissions.") from None
     if files.stamp(path) == files.stamp_of(status):
-        _admit(writer, "imported", records, path)
+        pages = {record.day or NOTES for record in records} if position else ()
+        bases = filter(None, (writer.index.page_at(page, position or ()) for page in pages))
+        _admit(writer, "imported", records, path, purged=any(purged for _, purged in bases))
     if files.stamp(path) == files.stamp_of(status):
         path.unlink()
         disk.sync_folder(path.parent)
-        writer.world.notify(f"Imported {path} and removed it: its text is now in {files.NOTES_FILE} or a journal.")
+        writer.world.notify(f"Imported {path} into the files beside it, and removed it.")
 
 
 def _take_changes(writer: Writer, page: str, path: Path, text: str, position: tuple[str, ...], base: Buffer) -> None:
@@ -85,8 +89,7 @@ def _take_changes(writer: Writer, page: str, path: Path, text: str, position: tu
 
     buffer, wanted = buffer_of(writer, page, position, base, read)
     outcome = reconcile(buffer, wanted, writer.index, now, iter(world.new_id, None))
-    if count := outcome.held and held.hold(writer.scope, outcome.held):
-        world.notify(f"{path} was saved from an outdated copy: `lorelog review` has {count:,} of its blocks.")
+    _hold(writer, path, outcome.held)
     if outcome.changes:
         _record(writer, "edited", outcome.changes, page=page, base=position, amends=buffer.saves, masked=tuple(masked))
     if masked:
@@ -111,15 +114,23 @@ def _take_additions(writer: Writer, page: str, path: Path, text: str) -> None:
         writer.world.notify(f"{path} lacks a first line that Lorelog knows, so only its additions were taken in.")
 
 
-def _admit(writer: Writer, type: str, records: Iterable[Record], path: Path) -> None:
+def _admit(writer: Writer, type: str, records: Iterable[Record], path: Path, *, purged: bool = False) -> None:
     from lorelog.store.admission import Admission
 
     admission = Admission(writer.index, writer.world)
     changes = admission.changes(records)
-    if first := next(changes, None):
+    if purged:
+        blocks = (items.item_of(change, "", "file") for change in changes)
+        _hold(writer, path, [replace(item, reason=PURGED) for item in blocks if item])
+    elif first := next(changes, None):
         _record(writer, type, chain([first], changes))
     if count := admission.counts["forgotten"]:
         writer.world.notify(f"Left out of {path}, because they were forgotten earlier: {count:,} of its blocks.")
+
+
+def _hold(writer: Writer, path: Path, blocks: list[Item]) -> None:
+    if count := blocks and held.hold(writer.scope, blocks):
+        writer.world.notify(f"{path} was saved from an outdated copy: `lorelog review` has {count:,} of its blocks.")
 
 
 def _record(writer: Writer, type: str, changes: Iterable[Change], **facts: object) -> None:

@@ -4,6 +4,7 @@ import threading
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from stores import holders, texts
 
 from lorelog.projections import documents
 from lorelog.store import held, intake
@@ -34,20 +35,12 @@ class Buffer:
         return texts(self.memory)
 
 
-def texts(memory):
-    return [item.text for item in memory.list()]
-
-
 def layout(memory):
     return [(item.topic, item.id) for item in memory.list()]
 
 
 def edits(memory):
     return memory.log(type="edited")
-
-
-def stored_bytes(memory):
-    return b"".join(path.read_bytes() for path in memory.home.rglob("*") if path.is_file())
 
 
 @pytest.fixture
@@ -224,7 +217,7 @@ def test_a_secret_in_an_edit_or_a_stray_file_stays_in_no_file(memory, ids):
     found = buffer.save(("## Style", f"## Style {TOKEN}"), add=f"- {TOKEN}\n")
     assert buffer.save() == found
     assert len(found) == 6
-    assert TOKEN.encode() not in stored_bytes(memory) and b"fakepw991" not in stored_bytes(memory)
+    assert not holders(memory.home, TOKEN) and not holders(memory.home, "fakepw991")
 
 
 def test_blocks_of_a_buffer_from_before_a_purge_wait_outside_the_log(memory, ids):
@@ -233,12 +226,21 @@ def test_blocks_of_a_buffer_from_before_a_purge_wait_outside_the_log(memory, ids
     buffer.save(("- Use tabs\n", ""), add=f"- Typed {TOKEN}\n")
     assert buffer.save() == ["Run make first", "Cache lives in tmp"]
     port, typed = sorted(held.waiting(memory.scope()), key=lambda item: item.text)
-    assert port.text == "Port 6100" and TOKEN.encode() not in stored_bytes(memory)
+    assert port.text == "Port 6100" and not holders(memory.home, TOKEN)
     with memory.writing() as writer:
         held.release(writer, [typed.id], keep=True)
         held.release(writer, [port.id], keep=False)
     assert texts(memory)[-1] == typed.text
-    assert b"Port 6100" not in stored_bytes(memory)
+    assert not holders(memory.home, "Port 6100")
+
+
+@pytest.mark.parametrize("name", ["MEMORY.md", "MEMORY copy.md"])
+def test_a_copy_from_before_everything_was_purged_brings_nothing_into_the_log(memory, ids, name):
+    buffer = Buffer(memory)
+    memory.purge_all()
+    buffer.path = buffer.path.with_name(name)
+    assert buffer.save(add=f"- {TOKEN}\n") == []
+    assert len(memory.reviews()) == 5 and not holders(memory.home, TOKEN)
 
 
 def test_a_rewording_of_what_was_forgotten_meanwhile_waits_for_review(memory, ids):
