@@ -109,11 +109,16 @@ class Checker:
         newer = [*cited, *replaced[:1]] if step.op == "supersede" else cited
         updated = {note.id: corrected(note.text, _newer_than(note, newer)) for note in others}
         texts = [updated.get(item.id, item.text) for item in (*replaced, *cited)]
+        losses = (
+            faults.loss(new.text, updated[note.id], note.id)
+            for note in others
+            if updated[note.id] == note.text or not _restates(new.text, note.text)
+        )
         joined = replaced if step.op == "merge" else cited if step.op == "add" and _joins(new.text, texts) else ()
         return (
             faults.conflict(joined)
             or (None if same else faults.invention(new.text, texts))
-            or next(filter(None, (faults.loss(new.text, text, id) for id, text in updated.items())), None)
+            or next(filter(None, losses), None)
             or (faults.odd_topic(new.topic, texts, self._topics) if step.topic or len(replaced) > 1 else None)
             or (None if same else self._disputed(new, replaced) or self._echo(new.text))
             or _trespass(new, same, replaced, others)
@@ -166,6 +171,11 @@ def _trespass(new: Item, same: Item | None, replaced: Sequence[Item], others: Se
 def _newer_than(note: Item, items: Sequence[Item]) -> list[str]:
     newer = (item for item in items if item.at > note.at and faults.same_subject(item, note))
     return [item.text for item in sorted(newer, key=lambda item: item.at)]
+
+
+def _restates(text: str, old: str) -> bool:
+    """Whether the text gives every fact of the old one a new value, which leaves nothing to lose."""
+    return len([*corrections(old, text)]) == len([*facts(old)])
 
 
 def _bears_on(source: str, text: str) -> bool:

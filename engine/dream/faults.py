@@ -13,6 +13,7 @@ from lorelog.engine.items import Item
 MAX_TOPIC_WORDS, MAX_TOPIC_CHARS = 4, 48
 MAX_MERGED = 20
 MAX_NEW_CHARS = 2000
+_LONGEST_SUBJECT = 3  # names
 
 _HEADING_WORDS = stems(" ".join([*vocabulary.TOPICS, vocabulary.HEADINGS]).lower())
 _QUALIFIERS = stems(f"{vocabulary.QUALIFYING} {vocabulary.SHUNNING} not")
@@ -43,12 +44,11 @@ def _is_quoted(new: Sentence, quotable: Sequence[Sentence]) -> bool:
     by_names = defaultdict(list)
     for old in quotable:
         by_names[frozenset(_names(old))].append(old)
-    subject = next((n for n, word in enumerate(new) if word.name), 0)
-    while subject < len(new) and new[subject].name:
-        subject += 1
+    subjects = [new[: n + 1] for n, word in enumerate(new) if word.name][:_LONGEST_SUBJECT]
     starts = [0]
     for end in joints(new):
-        runs = [new[start:end] for start in starts] + [new[:subject] + new[start + 1 : end] for start in starts[1:]]
+        runs = [new[start:end] for start in starts]
+        runs += [subject + new[start + 1 : end] for start in starts[1:] for subject in subjects]
         if any(agree(run, old) for run in runs for old in by_names.get(frozenset(_names(run)), ())):
             starts.append(end)
     return starts[-1] == len(new)
