@@ -18,7 +18,8 @@ def note(item: Flagged) -> Html:
 
 def proposal(item: Flagged, retires: Sequence[Quote]) -> Html:
     diff = _diff(retires, Quote(item.id, item.text))
-    return tag("div.entry", diff, _reason(item.reason), _byline(item))
+    commands = tag("div.commands", (_command(f"review --{verb}", item.id) for verb in ("accept", "reject")))
+    return tag("div.entry", diff, tag("div.row", tag("div", _reason(item.reason), _byline(item)), commands))
 
 
 def mishap(found: Mishap) -> Html:

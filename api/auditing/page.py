@@ -130,11 +130,12 @@ def _sections(audit: Audit, stories: Stories) -> list[Html]:
     totals, (dreams, each_dream), (sessions, each_session) = audit.totals, stories.dreams(), stories.sessions()
     return [
         _section(
-            "held", "Held for review", ["Nothing changes until you settle these with ", tag("code", "lorelog review")],
+            "held", "Held for review", "None of these takes effect until you accept it",
             totals.waiting, (entries.proposal(item, stories.current(item.replaces)) for item in audit.waiting),
         ),
         _section(
-            "unconfirmed", "Unconfirmed notes", "Written by a model, and confirmed by no person",
+            "unconfirmed", "Unconfirmed notes",
+            ["Written by a model. To confirm one: ", tag("code", "lorelog review --accept ID")],
             totals.unconfirmed, map(entries.note, audit.unconfirmed),
         ),
         _section(

@@ -82,7 +82,9 @@ def _report(found: Audit, limit: int) -> Iterator[str]:
     yield from _table(["kind", "times"], [*found.secrets.items()])
 
     yield from _heading("Notes by models that no person has confirmed", totals.unconfirmed)
-    yield from _items(found.unconfirmed, totals.unconfirmed, "`lorelog forget ID` removes one.")
+    yield from _items(
+        found.unconfirmed, totals.unconfirmed, "`lorelog review --accept ID` confirms, `forget ID` removes."
+    )
     yield from _heading("Held for review", totals.waiting)
     yield from _items(found.waiting, totals.waiting, "`lorelog review` settles them.")
     yield from _heading("Model output refused or failed", totals.mishaps)

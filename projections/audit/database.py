@@ -72,8 +72,10 @@ def connected(sources: Sequence[Source]) -> Iterator[Database]:
         except duckdb.Error as error:
             check_whole(sources, {})
             raise TryAgain(*_CHANGED) from error
-        except RuntimeError as error:  # how DuckDB passes on Ctrl-C
-            raise error.__cause__ if isinstance(error.__cause__, KeyboardInterrupt) else error from None
+        except RuntimeError as error:
+            if str(error) == "Query interrupted":  # how DuckDB passes on Ctrl-C
+                raise KeyboardInterrupt from None
+            raise
 
 
 def check_whole(sources: Sequence[Source], counts: Mapping[str, int]) -> None:

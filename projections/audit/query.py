@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import duckdb
 
@@ -16,6 +17,7 @@ _SHUT = """SET enable_external_access = false; SET disabled_filesystems = 'Local
            SET lock_configuration = true; BEGIN TRANSACTION READ ONLY"""
 _READING = (duckdb.StatementType.SELECT, duckdb.StatementType.MULTI)  # the second is a PIVOT
 _HINT = "The views are events, changes, items, proposals and recalls; `DESCRIBE items` lists a view's columns."
+_AT = "`at` is a keyword in DuckDB, so the column is called `time`."
 _ONLY_READS = "`sql` only reads the views", "Give a SELECT. To change memory, use `remember`, `forget` or `revert`."
 
 
@@ -26,13 +28,24 @@ def run(sources: Sequence[Source], query: str) -> Rows:
         check_whole(sources, dict(db.execute("SELECT scope, count(*) FROM raw.log GROUP BY scope").fetchall()))
         db.execute("".join(f"CREATE VIEW {name} AS {view};" for name, view in VIEWS.items()) + _SHUT)
         try:
-            return _answer(db, query)
+            return _stoppable(db, query)
         except duckdb.OutOfMemoryException:
             raise
         except (duckdb.PermissionException, duckdb.TransactionException):
             raise InvalidInput(*_ONLY_READS) from None
         except (duckdb.Error, OverflowError, ValueError) as error:
-            raise InvalidInput(f"The query failed: {_gist(str(error))}", _HINT) from None
+            hint = _AT if isinstance(error, duckdb.ParserException) and re.search(r"(?i)\bat\b", query) else _HINT
+            raise InvalidInput(f"The query failed: {_gist(str(error))}", hint) from None
+
+
+def _stoppable(db: Database, query: str) -> Rows:
+    """A thread that is working on a query does not notice Ctrl-C, so another waits for it."""
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(_answer, db, query).result()
+        except KeyboardInterrupt:
+            db.interrupt()
+            raise
 
 
 def _answer(db: Database, query: str) -> Rows:

@@ -1,5 +1,6 @@
 """What the report says, read from its markup. test_chromium.py has how it behaves."""
 
+import json
 import re
 import stat
 from html import unescape
@@ -10,6 +11,7 @@ from lorelog import Actor, InvalidInput
 from lorelog.engine.events import REVIEW, Content, Facts
 from lorelog.engine.items import put
 from lorelog.store.spool import note_served
+from lorelog.testing import ScriptedModel
 
 
 @pytest.fixture
@@ -30,6 +32,26 @@ def test_a_dream_is_a_diff_with_its_sources_and_held_operations(report, story):
     assert f"− Staging is on port 5433 {port} − The staging port is 5433 {twin} + Staging listens on 5433" in dreams
     assert re.search(r"held: waiting − Migrations run .* \+ We shard by tenant \w+ No source says so", dreams)
     assert f"lorelog revert {story.dream[:8]}" in dreams
+
+
+def test_a_real_dream_shows_what_became_of_each_operation(report, memory):
+    line = memory.flush("- The linter is ruff", session="s-1").lines[0]
+    steps = [
+        {"op": "add", "text": "The linter is ruff", "sources": [line.id]},
+        {"op": "add", "text": "We shard Cassandra by tenant", "sources": [line.id]},
+        {"op": "drop", "notes": ["ffffffff"]},
+    ]
+    memory.model = ScriptedModel(json.dumps({"operations": steps}))
+    memory.dream()
+    assert re.search(
+        "scripted .* 1 change 1 held 1 refused .* from The linter is ruff .* held: waiting", report("dreams")
+    )
+    assert "which memory does not hold" in report("failures")
+    assert [note.text for note in memory.audit().unconfirmed] == ["The linter is ruff"]
+    memory.reject(re.search(r"review --reject (\w+)", report("held"))[1])
+    assert "held: rejected" in report("dreams")
+    memory.accept(memory.audit().unconfirmed[0].id)
+    assert memory.audit().unconfirmed == []
 
 
 def test_an_undone_dream_says_so_until_that_is_reverted(report, story, memory):

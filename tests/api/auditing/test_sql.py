@@ -1,7 +1,9 @@
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import pytest
@@ -188,6 +190,7 @@ def test_nothing_can_be_downloaded_or_spilled_to_disk(memory, monkeypatch, proje
     [
         ("SELEC 1", 'syntax error at or near "SELEC"'),
         ("SELECT txet FROM items", 'column "txet" not found'),
+        ("SELECT at FROM events", "the column is called `time`"),
         ("FROM notes", "The views are events"),
         (" -- nothing", "0 queries"),
         ("SELECT 1; SELECT 2", "2 queries"),
@@ -199,6 +202,18 @@ def test_a_bad_query_gets_one_line_that_names_the_cause(memory, bad, said):
     with pytest.raises(InvalidInput, match=said) as raised:
         memory.sql(bad)
     assert "\n" not in str(raised.value)
+
+
+def test_ctrl_c_stops_a_query_that_would_run_for_hours(memory, monkeypatch):
+    answer = query._answer
+
+    def interrupted(*arguments):
+        threading.Timer(0.2, signal.pthread_kill, [threading.main_thread().ident, signal.SIGINT]).start()
+        return answer(*arguments)
+
+    monkeypatch.setattr(query, "_answer", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        memory.sql("SELECT count(*) FROM range(100_000_000_000_000)")
 
 
 def test_columns_of_the_same_name_are_both_kept(memory):
