@@ -14,7 +14,7 @@ from lorelog.projections.block import Block
 from lorelog.projections.index import Index
 from lorelog.sessions import Session
 from lorelog.store.spool import note_served
-from lorelog.workspace import ScopeName, View, When, Workspace, use_case
+from lorelog.workspace import SCOPES, ScopeName, View, When, Workspace, use_case
 
 if TYPE_CHECKING:
     from lorelog.projections.search.ranking import Hit
@@ -53,7 +53,7 @@ class Recall(Workspace):
     @use_case
     def related(self, prompt: str, *, first: bool) -> Sequence[str]:
         """The ids of the items that bear on a prompt of an agent session, for `serve`."""
-        with self.reading() as view:
+        with self.reading(self._occupied()) as view:
             return [hit.id for hit in self._hits(view, prompt, first=first)]
 
     @use_case
@@ -65,7 +65,7 @@ class Recall(Workspace):
         if not settings.enabled or (since is None and not hits):
             return ""
         budget = min(settings.max_chars, settings.session_max_chars - served.chars)
-        with self.reading() as view:
+        with self.reading(self._occupied()) as view:
             text, given, _ = _compose(view, hits, set(served.versions), budget, since=since)
         for name in view.indexes:
             ids = [item.id for scope, item in given if scope == name]
@@ -76,6 +76,11 @@ class Recall(Workspace):
         if since is not None:
             served.standing[project] = view.now.timestamp()
         return text
+
+    def _occupied(self) -> ScopeName | None:
+        """The only scope worth reading, if the other has no folder: an empty index takes a hook long to make."""
+        present = [name for name in SCOPES if self.scope(name).folder.exists()]
+        return present[0] if len(present) == 1 else None
 
     def _hits(self, view: View, prompt: str, *, first: bool) -> "Sequence[Hit]":
         if not prompt.strip():

@@ -10,7 +10,7 @@ import msgspec
 
 from lorelog.engine.ancestry import Ancestry, Past, Spot, within
 from lorelog.engine.differences import Version
-from lorelog.engine.events import REVIEW, Event
+from lorelog.engine.events import NOTES, REVIEW, Event
 from lorelog.engine.items import Item, is_journal
 from lorelog.engine.log import Cursor, Log
 from lorelog.projections.schema import IN_PAGE_ORDER, ITEM_COLUMNS, to_item, to_rest
@@ -48,6 +48,8 @@ class Index:
         return self.select(f"page = ? ORDER BY {IN_PAGE_ORDER}", page)
 
     def count(self, page: str) -> int:
+        if page == NOTES:  # kept as a tally, since every hook asks
+            return int(self.mark(NOTES) or 0)
         return int(self.value("SELECT count(*) FROM items WHERE page = ?", page))
 
     def days(self) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from lorelog.engine.events import NOTES, REVIEW
+from lorelog.engine.identity import folder_name
 from lorelog.engine.log import Entry, Log
 from lorelog.projections import schema
 from lorelog.projections.index import POSITION_DIGITS, Index
@@ -87,8 +88,10 @@ def _add_events(index: Index, batch: list[Entry]) -> int:
             db.executemany("REPLACE INTO served VALUES (?, ?)", [(item, n) for item in facts.served])
         if facts.seals:
             index.set_mark("purging", True)
-        if event.detail and event.detail.identity:
-            index.set_mark("identity", event.detail.identity)
+            index.set_mark("merging", True)  # it may name items that are live here, and that its writer saw only blank
+        if event.detail and (identity := event.detail.identity):  # after a link, the log holds several
+            own = folder_name(identity) == index.log.folder.parent.name
+            index.set_mark("identity", identity if own else index.mark("identity") or identity)
     db.executemany(f"INSERT INTO events VALUES ({', '.join('?' * 15)})", rows)
     db.executemany("REPLACE INTO touches VALUES (?, ?, ?, ?)", touches)
     links = [(strand, seq, *spot) for strand, seq, parent in crossings if (spot := index.spot(parent))]
@@ -146,6 +149,8 @@ def _add_versions(index: Index, batch: list[Entry], first_event: int, searchable
         terms.remove(db, gone)
     if searchable and come:
         terms.add(db, come)
+    if gained := sum(row[3] == NOTES for row in come) - sum(row[3] == NOTES for row in gone):
+        index.set_mark(NOTES, index.count(NOTES) + gained)
     turnover: dict[str, set[int]] = defaultdict(set, {change.page: set() for _, _, change in changes})
     for row in gone + come:
         turnover[row[3]].add(row[0])
