@@ -1,6 +1,6 @@
 """The entries of the report's lists: a note, a proposal, a failure, a dream and an agent session."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 
 from lorelog.auditing.markup import Child, Html, clipped, tag
@@ -31,7 +31,7 @@ def mishap(found: Mishap) -> Html:
 def dream(story: Dream, opened: bool) -> Html:
     event, counts = story.event, story.event.facts.counts
     tokens = counts.get("tokens_in", 0) + counts.get("tokens_out", 0)
-    held = sum(1 for step in story.steps if step.fate)
+    held = story.held
     badges = [
         _badge(count(story.changes - held, "change"), "good") if story.changes > held else None,
         _badge(f"{held:,} held", "warn") if held else None,
@@ -92,10 +92,11 @@ def _step(step: Step) -> Html:
     return tag(f"div.step{'.held' if step.fate else ''}", label if step.topic or fate else None, inside)
 
 
-def _diff(before: Iterable[Quote], after: Quote | None) -> Html:
+def _diff(before: Sequence[Quote], after: Quote | None) -> Html:
     """Words that stay as they were, as when a note is only filed under a topic, are shown once."""
     old = [quote for quote in before if not (after and (quote.id, quote.text) == (after.id, after.text))]
-    new = _line("+", after, "added") if after and after.text != "" else None
+    mark, kind = ("+", "added") if len(old) == len(before) else ("=", "kept")
+    new = _line(mark, after, kind) if after and after.text != "" else None
     return tag("div.diff", (_line("−", quote, "removed") for quote in old), new)
 
 

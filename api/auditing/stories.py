@@ -41,6 +41,7 @@ class Dream(Struct, frozen=True):
     undone: bool
     steps: list[Step]
     changes: int
+    held: int  # of the changes
 
 
 class Session(Struct, frozen=True):
@@ -103,7 +104,10 @@ class Stories:
             (pair for pair in changes if pair[1].superseded_by not in heirs), key=lambda p: p[1].page != REVIEW
         )
         steps = [self._step(part, change, retired.get(change.item, [])) for part, change in own[:MAX_LINES]]
-        return Dream(parts[0], scope, parts[0].hash in undone, sorted(steps, key=lambda s: bool(s.fate)), len(own))
+        held = sum(change.page == REVIEW and change.op == "put" for _, change in own)
+        return Dream(
+            parts[0], scope, parts[0].hash in undone, sorted(steps, key=lambda s: bool(s.fate)), len(own), held
+        )
 
     def _session(self, name: str) -> Session:
         events = [event for index in self.indexes.values() for event in index.events(session=name, since=self._since)]
