@@ -1,0 +1,1 @@
+"""The memory browser: a list beside a preview, in three tabs."""
