@@ -1,6 +1,7 @@
 """What this machine knows of each agent session, outside the log: ids, paths and times, never remembered text."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -15,6 +16,7 @@ from lorelog.engine.events import Actor
 EVER = datetime(1970, 1, 1, tzinfo=UTC)
 FILE = "sessions.db"
 KEPT_SECONDS = 90 * 86400
+_TAIL_BYTES = 256 * 1024
 _PATIENCE = 0.7  # seconds, since hooks wait here
 
 # For each host, the variable that marks its agent's shell and the one that names the agent session there.
@@ -90,6 +92,16 @@ class Session(msgspec.Struct, omit_defaults=True):
     def transcript_size(self) -> int:
         return os.path.getsize(self.transcript) if self.transcript and os.path.isfile(self.transcript) else 0
 
+    def named_model(self) -> str | None:
+        """Grok Build and Gemini CLI tell their hooks of no model, but write it in the transcript."""
+        if self.model or not (self.transcript and (size := self.transcript_size())):
+            return self.model
+        with suppress(OSError), open(self.transcript, "rb") as file:
+            file.seek(max(size - _TAIL_BYTES, 0))
+            for name in reversed(re.findall(rb'"model(?:Id)?":"([\w./:@-]{1,80})"', file.read())):
+                return str(name.decode())
+        return None
+
     def actor(self, kind: str, via: str) -> Actor:
         return Actor(kind, via, self.host, self.model, self.id)
 
@@ -150,7 +162,12 @@ def calling_agent(env: Mapping[str, str], home: Path | None = None) -> Actor | N
             with suppress(StorageError):
                 known = load(home, named) if named else latest_of(home, host)
             found.append(
-                (known.seen if known else EVER, host, known.model if known else None, known.id if known else named)
+                (
+                    known.seen if known else EVER,
+                    host,
+                    known.named_model() if known else None,
+                    known.id if known else named,
+                )
             )
     if not found:
         return None

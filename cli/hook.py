@@ -21,7 +21,7 @@ from lorelog.store.home import default_home
 from lorelog.store.world import World
 
 NESTED = "LORELOG_NESTED"  # set for the hosts that we run as a model
-DEADLINE = 2.5  # seconds; the least patient host waits for three
+DEADLINE = 1.5  # seconds; whatever takes longer is left to a worker
 _WORLD = World(notify=lambda message: None, patience=0.2, hurried=True)
 
 

@@ -47,6 +47,7 @@ class _Payload(Struct):
     trigger: str | None = None
     reason: str | None = None
     turn_id: object = None
+    timestamp: object = None
     agent_id: object = None
     subagent_type: object = msgspec.field(default=None, name="subagentType")
     grok_event: object = msgspec.field(default=None, name="hookEventName")
@@ -131,7 +132,7 @@ def _host(payload: _Payload, env: Mapping[str, str]) -> str:
         return "grok"
     if payload.hook_event_name in _GEMINI_MOMENTS or env.get("GEMINI_SESSION_ID") == payload.session_id:
         return "gemini"
-    if os.path.basename(folder) == "chats":
+    if payload.timestamp or os.path.basename(folder) == "chats":
         return "gemini"
     if payload.turn_id or name.startswith("rollout-") or payload.transcript_path is None:
         return "codex"

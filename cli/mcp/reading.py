@@ -31,13 +31,13 @@ def shown(visit: Visit, found: Sequence[Hit] | Sequence[Listed]) -> list[str]:
         item = Item(each.id, text, each.at, each.page, topic=each.topic, author=each.author, confirmed=each.confirmed)
         score = [f"score {each.score:.2f}"] if isinstance(each, Hit) else []
         lines.append(entry(item, now, *score, "global/" * (each.source == "global") + file_name(each.page)))
-    lines = _fitting(lines)
+    lines = fitting(lines)
     for scope in SCOPES:
         visit.served(scope, [e.id for e in found[: len(lines)] if (e.source == "global") == (scope == "global")])
     return lines
 
 
-def _fitting(lines: Iterable[str]) -> list[str]:
+def fitting(lines: Iterable[str]) -> list[str]:
     """The first lines, and one at least."""
     kept: list[str] = []
     room = MAX_REPLY_BYTES
@@ -85,7 +85,7 @@ class Reading:
                 start = max(start, 1)
                 with open(file, encoding="utf-8", errors="replace", newline="\n") as text:
                     wanted = islice(enumerate(text, 1), start - 1, None if lines is None else start - 1 + lines)
-                    read = _fitting(f"{number}→{inert(line)}" for number, line in wanted)
+                    read = fitting(f"{number}→{inert(line)}" for number, line in wanted)
                     end = start + len(read) - 1
                     cut = len(read) != lines and text.seek(0) == 0 and any(islice(text, end, None))
                 seen = {line.partition("→")[2].strip().removeprefix("- ") for line in read}
@@ -117,7 +117,7 @@ class Reading:
             ]
             visit.served(story.scope, [story.id] * (story.status == "current"))
             served = f"Served to {len(story.served_to)} agent sessions."
-            return visit.reply(*_fitting(map(inert, [f"{story.id[:8]}: {words}", *steps, served, *sources])))
+            return visit.reply(*fitting(map(inert, [f"{story.id[:8]}: {words}", *steps, served, *sources])))
 
 
 def _who(actor: Actor) -> str:

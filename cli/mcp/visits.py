@@ -50,7 +50,7 @@ class Door:
         self._noted: set[tuple[str | None, str]] = set()
 
     @contextmanager
-    def visit(self, call: Call) -> Iterator[Visit]:
+    def visit(self, call: Call, *, writing: bool = False) -> Iterator[Visit]:
         _notices.set([])
         try:
             if os.environ.get(NESTED):
@@ -58,7 +58,7 @@ class Door:
             if self._memory is None:
                 self._memory = Memory.open(self._folder, world=World(notify=_tell, patience=20))
             memory = self._memory
-            actor, state = _caller(call, memory)
+            actor, state = _caller(call, memory, writing)
             memory.decide(state, named=actor.session is not None).require()
             yield Visit(memory.acting_as(actor), self._noted)
         except (LorelogError, OSError) as error:
@@ -69,7 +69,7 @@ def _tell(notice: str) -> None:
     _notices.get().append(notice)
 
 
-def _caller(call: Call, memory: Memory) -> tuple[Actor, Session | None]:
+def _caller(call: Call, memory: Memory, writing: bool) -> tuple[Actor, Session | None]:
     """The calling agent, and the agent session whose switch holds for it."""
     turn = (call.request_context.meta or {}).get("x-codex-turn-metadata")
     turn = turn if isinstance(turn, dict) else {}
@@ -82,7 +82,7 @@ def _caller(call: Call, memory: Memory) -> tuple[Actor, Session | None]:
         state = beside or sessions.latest(memory.home, memory.scope().folder, host) or state
     if host is None:  # a client that we have no hooks in is not that agent session, but keeps out while it is off
         return Actor("model", "mcp"), state if state and state.toggle is False else None
-    model = turn.get("model") or (state.model if state else None)
+    model = turn.get("model") or (state and (state.named_model() if writing else state.model))
     return Actor("model", "mcp", host, str(model) if model else None, state.id if state else None), state
 
 

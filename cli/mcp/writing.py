@@ -6,7 +6,7 @@ from mcp.server.mcpserver import Elicit, ElicitationResult, Resolve
 from pydantic import BaseModel, Field
 
 from lorelog import InvalidInput
-from lorelog.cli.mcp.reading import shown
+from lorelog.cli.mcp.reading import fitting, shown
 from lorelog.cli.mcp.visits import Call, Door
 from lorelog.engine.items import check_text
 from lorelog.engine.secrets import mask
@@ -46,7 +46,7 @@ def tools(door: Door) -> list[Any]:
     ) -> str:
         """Propose one lasting fact, convention or decision, in a sentence that stands alone. The user confirms it.
         Scope global is for the user's preferences in every project."""
-        with door.visit(call) as visit:
+        with door.visit(call, writing=True) as visit:
             memory, consent = visit.memory, answer.data if answer.action == "accept" else None
             if answer.action == "decline" or (consent and not consent.confirm):
                 return visit.reply("The user declined, so nothing was saved.")
@@ -66,7 +66,7 @@ def tools(door: Door) -> list[Any]:
         matching: Annotated[str | None, Field(description="Every item that holds this exact phrase")] = None,
     ) -> str:
         """Forget items that the user wants gone, by id or by phrase. Shows every match, and can be undone."""
-        with door.visit(call) as visit:
+        with door.visit(call, writing=True) as visit:
             found = visit.memory.forget(*ids or (), matching=matching, dry_run=True)
             lines = shown(visit, found[:MAX_FORGOTTEN])
             if len(lines) < len(found):
@@ -80,20 +80,28 @@ def tools(door: Door) -> list[Any]:
     def memory_flush(call: Call, text: str | None = None) -> str:
         """Save this session's decisions with their reasons, conventions and fixes to today's journal. Give them as
         Markdown bullets that each stand alone; without text, they are drawn from the transcript."""
-        with door.visit(call) as visit:
+        with door.visit(call, writing=True) as visit:
             if text is None and visit.memory.actor.session is None:
                 raise InvalidInput("No transcript of this session is known", "Give the text to save.")
             return visit.reply(inert(visit.memory.flush(text).message))
 
-    def memory_dream(call: Call, plan: str | dict[str, Any] | list[Any] | None = None) -> str:
+    def memory_dream(
+        call: Call,
+        plan: str | list[dict[str, Any]] | dict[str, Any] | None = None,
+        offset: Annotated[int, Field(ge=0)] = 0,
+    ) -> str:
         """Consolidate journals into notes. Call it without a plan to get the material and the plan's format, then
         with your plan, which is checked before anything changes."""
-        with door.visit(call) as visit:
+        with door.visit(call, writing=True) as visit:
             if plan is not None:
                 return visit.reply(inert(visit.memory.dream(plan=plan).summary))
             material = visit.memory.dream_material()
             if not material.items:
                 return visit.reply("There is nothing to consolidate.")
-            return visit.reply(inert(material.prompt), "Give your answer as the `plan` of another memory_dream call.")
+            whole = inert(material.prompt).split("\n")
+            end = offset + len(lines := fitting(whole[offset:]))
+            if end < len(whole):
+                return visit.reply(*lines, f"There is more: call again with offset={end}.")
+            return visit.reply(*lines, "Give your answer as the `plan` of another memory_dream call.")
 
     return [memory_remember, memory_forget, memory_flush, memory_dream]

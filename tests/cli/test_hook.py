@@ -232,6 +232,13 @@ def test_session_off_finds_the_agent_whose_shell_it_runs_in(memory, cli):
     assert not memory.decision("one").enabled and memory.decision("two").enabled
 
 
+def test_the_model_is_read_from_the_transcript_where_hooks_do_not_name_it():
+    (gemini := Agent()).hook("BeforeAgent", prompt="hello")
+    gemini.transcript.write_text('{"type":"gemini","model":"gemini-2.5-flash"}\n')
+    actor = sessions.calling_agent(os.environ | {"GEMINI_CLI": "1"})
+    assert (actor.host, actor.model, actor.session) == ("gemini", "gemini-2.5-flash", "one")
+
+
 def test_a_failed_flush_shows_in_inspect_and_is_tried_again(memory, configure):
     configure(ON + model("raise SystemExit(3)"))
     agent = Agent()

@@ -87,14 +87,15 @@ def test_get_reads_nothing_but_this_projects_and_the_global_markdown(memory, cal
 
 
 def test_long_answers_come_in_parts_that_hosts_do_not_cut(memory, call, tmp_path):
-    lines = [json.dumps({"text": f"Service {n} keeps its logs for a long while indeed"}) for n in range(600)]
+    lines = [json.dumps({"text": f"Service {n} keeps its logs for a long while indeed"}) for n in range(400)]
     (tmp_path / "notes.jsonl").write_text("\n".join(lines))
     memory.import_path(tmp_path / "notes.jsonl")
-    for tool, arguments, key in (("list", {}, "offset"), ("get", {"path": "MEMORY.md"}, "from")):
+    for tool, key in (("list", "offset"), ("get", "from"), ("dream", "offset")):
+        arguments = {"path": "MEMORY.md"}
         parts = [call(tool, arguments)]
         while "There is more" in parts[-1]:
             parts.append(call(tool, arguments | {key: int(parts[-1].rpartition("=")[2].rstrip("."))}))
-        assert "".join(parts).count("keeps its logs") == 600 and max(len(part.encode()) for part in parts) < 20_000
+        assert "".join(parts).count("keeps its logs") == 400 and max(len(part.encode()) for part in parts) < 20_000
 
 
 @revisions

@@ -80,6 +80,7 @@ def test_writes_name_the_host_and_agent_session_by_tool_and_by_shell(machine, ho
         ("cli", host, session),
         ("mcp", host, session),
     }
+    assert all(actor.get("model") for actor in actors), actors
 
 
 @each_host
