@@ -36,10 +36,11 @@ class Dreaming(Workspace):
         from lorelog.dreaming.run import Run
 
         run = Run(self, scope, plan, use_model=use_model, automatic=if_due)
-        if dry_run or not run.has_memory():
+        if dry_run or not (plan is not None or run.has_memory()):
             return run.rehearse(dry_run)
+        disk.make_folder(folder := self.scope(scope).folder)
         try:
-            with disk.locked(self.scope(scope).folder / LOCK, patience=0):
+            with disk.locked(folder / LOCK, patience=0):
                 if if_due and not (gate := self.dream_status(scope)).due:
                     return Dreamed("skipped", gate.reason)
                 return run.perform()

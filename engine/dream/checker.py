@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from lorelog.engine.dream import faults
 from lorelog.engine.dream.claims import claim, gist, is_number, opposed, wording
-from lorelog.engine.dream.corrections import corrected, corrections, facts, value_at
+from lorelog.engine.dream.corrections import corrected, corrections, facts
 from lorelog.engine.dream.draft import Draft
 from lorelog.engine.dream.forgotten import Past
 from lorelog.engine.dream.plan import Operation
@@ -94,7 +94,7 @@ class Checker:
             return "It brings back what was forgotten"
         if replaced:
             return None
-        for note in self.draft.holding(claim(new.text).names):
+        for note in self.draft.alike(new.text):
             if note.page == NOTES and not faults.invention(new.text, [note.text]):
                 return f"{note.id[:8]} already says so"
         return "It brings back a note that was replaced" if self.past.replaced_since(new.text, new.at) else None
@@ -135,20 +135,14 @@ class Checker:
     def contradicting(self, text: str) -> Iterator[tuple[Item, bool]]:
         """The items that deny a text or give it another value, and whether that is plain: a denial or a number."""
         said = claim(text)
-        for item in self.draft.holding(said.names):
+        for item in self.draft.alike(text):
             if claim(item.text).names == said.names and opposed(said, claim(item.text)):
                 yield item, True
-        for fact in facts(text):
-            if (at := value_at(fact)) is not None:
-                for item in self.draft.holding(said.names.intersection(w.key for w in fact) - {fact[at].key}):
-                    if pairs := [*corrections(text, item.text), *corrections(item.text, text)]:
-                        yield item, is_number(pairs[0][0].key)
+            elif pairs := [*corrections(text, item.text), *corrections(item.text, text)]:
+                yield item, is_number(pairs[0][0].key)
 
     def _echo(self, text: str) -> str | None:
-        def in_a_note(name: str) -> bool:
-            return any(item.page == NOTES for item in self.draft.holding(frozenset([name])))
-
-        echoes = self.past.echoed_by(text, in_a_note)
+        echoes = self.past.echoed_by(text, lambda name: self.draft.shelf.has(name))
         return f"It may bring back a forgotten note about {claim(text).spell(echoes)}" if echoes else None
 
 
@@ -175,7 +169,7 @@ def _newer_than(note: Item, items: Sequence[Item]) -> list[str]:
 
 def _restates(text: str, old: str) -> bool:
     """Whether the text gives every fact of the old one a new value, which leaves nothing to lose."""
-    return len([*corrections(old, text)]) == len([*facts(old)])
+    return len([*corrections(old, text)]) == len(facts(old))
 
 
 def _bears_on(source: str, text: str) -> bool:

@@ -8,7 +8,7 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from lorelog.engine.dream import vocabulary
-from lorelog.engine.dream.sentences import Term, sentences, stems, terms
+from lorelog.engine.dream.sentences import Sentence, Term, sentences, stems, terms
 from lorelog.engine.dream.sentences import is_number as is_number
 
 _SHUNNING = stems(vocabulary.SHUNNING)
@@ -40,6 +40,11 @@ def wording(text: str) -> str:
 def gist(text: str) -> frozenset[Term]:
     """Equal for texts that differ only in plain words and order."""
     return frozenset(term for sentence in sentences(text) for term in terms(sentence))
+
+
+def about(words: Sentence) -> frozenset[str]:
+    """The names that tell what some words are about."""
+    return frozenset([word.key for word in words if word.name]) - _UNTELLING
 
 
 @lru_cache(4096)

@@ -8,6 +8,7 @@ from lorelog.engine.dream.sentences import Sentence, Word, is_number, sentences,
 
 _CHANGING = stems(vocabulary.CHANGING)
 _BETWEEN_FACTS = stems("and because since")
+_MOST_FACTS, _MOST_CHARS = 20, 2000
 _SCOPING = ("in", "on", "at", "for")  # "Postgres in staging" and "Postgres in production" are both true
 
 
@@ -22,40 +23,54 @@ def corrected(text: str, newer: Iterable[str]) -> str:
 
 def corrections(text: str, other: str) -> Iterator[tuple[Word, Word]]:
     """Each value of the text to which the other gives a rival, and that rival."""
+    rivals = [tuple(word for word in fact if not word.denied) for fact in facts(other)]
     for fact in facts(text):
-        for rival in facts(other):
-            if pair := _correction(fact, tuple(word for word in rival if not word.denied)):
+        for rival in rivals:
+            if pair := _correction(fact, rival):
                 yield pair
                 break
 
 
-def facts(text: str) -> Iterator[Sentence]:
+def facts(text: str) -> list[Sentence]:
+    """The parts that can each have a value. A document has too many to correct, and gives none."""
+    found: list[Sentence] = []
     for sentence in sentences(text):
         cuts = [n for n, word in enumerate(sentence) if word.key in _BETWEEN_FACTS]
-        yield from (sentence[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True))
+        found += [sentence[start + 1 : end] for start, end in zip([-1, *cuts], [*cuts, None], strict=True)]
+    return found if len(found) <= _MOST_FACTS and len(text) <= _MOST_CHARS else []
 
 
 def value_at(fact: Sentence) -> int | None:
     """Where its value stands: a number that ends it but for a unit or a scope, or else its last name."""
     names = [n for n, word in enumerate(fact) if word.name]
-    for n in reversed(names):
+    for n in reversed([n for n in names if is_number(fact[n].key)]):
         rest = [word for word in fact[n + 1 :] if word.key != ","]
         rest = rest[1:] if rest and rest[0].name else rest
-        if is_number(fact[n].key) and (not rest or rest[0].key in _SCOPING or not any(word.name for word in rest)):
+        if not any(word.name for word in rest) or rest[0].key in _SCOPING:
             return n
     return names[-1] if names else None
 
 
+def frame(fact: Sentence) -> frozenset[str]:
+    """What its value is the value of: equal for facts of which one may correct the other."""
+    fact = tuple(word for word in fact if not word.denied)
+    keys, at = [word.key for word in fact], value_at(fact)
+    values = [] if at is None else [keys[at]]
+    if "from" in keys and "to" in keys[keys.index("from") :]:
+        values.append(keys[keys.index("to", keys.index("from")) - 1])
+    return frozenset([word.key for word in fact if word.name]).difference(_CHANGING, values)
+
+
 def _correction(old: Sentence, new: Sentence) -> tuple[Word, Word] | None:
-    was_at, is_at = value_at(old), value_at(new)
-    if was_at is None or is_at is None or any(word.denied for word in old):
+    before, after = ({word.key for word in fact if word.name} for fact in (old, new))
+    if len(before) < 2 or len(before - after) > 1 or any(word.denied for word in old):
+        return None
+    if (was_at := value_at(old)) is None or (is_at := value_at(new)) is None:
         return None
     was, now = old[was_at], new[is_at]
-    before, after = ({word.key for word in fact if word.name} for fact in (old, new))
     if was.key in after and not {"from", was.key} <= {word.key for word in new[:is_at]}:
         return None
-    frame = before - {was.key}
-    if not frame or not frame <= after or after - before - _CHANGING != {now.key}:
+    if not before - {was.key} <= after or after - before - _CHANGING != {now.key}:
         return None
     if is_number(was.key) or is_number(now.key):
         return (was, now) if is_number(was.key) and is_number(now.key) else None

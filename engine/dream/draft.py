@@ -7,13 +7,14 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from lorelog.engine.dream.claims import Shelf, claim, gist, opposed
-from lorelog.engine.dream.corrections import corrections
+from lorelog.engine.dream.claims import Shelf, about, claim, gist, opposed
+from lorelog.engine.dream.corrections import corrections, facts, frame
 from lorelog.engine.dream.faults import invention
 from lorelog.engine.events import NOTES, REVIEW, Change
 from lorelog.engine.items import Item, is_journal, origins, put, supersede
 
 SHORTEST_ID = 4
+_MOST_ALIKE = 30  # the newest of thousands of notes on one pattern, which keeps a dream linear
 
 
 class Draft:
@@ -41,9 +42,10 @@ class Draft:
             item = self.items.get(ids[0]) if len(ids) == 1 else None
         return item if item and item.page != REVIEW else None
 
-    def holding(self, names: frozenset[str]) -> list[Item]:
-        """The notes and journal lines that have all these names, or had them before this dream."""
-        return [self.items[id] for id in self.shelf.holding(names) if id in self.items]
+    def alike(self, text: str) -> list[Item]:
+        """The notes and journal lines that may repeat, deny or correct a fact of the text."""
+        ids = (id for key in _keys(text) for page in self._alike for id in page.get(key, ())[-_MOST_ALIKE:])
+        return [self.items[id] for id in dict.fromkeys(ids) if id in self.items]
 
     def tellings(self, text: str) -> list[Item]:
         """The journal lines that say the same as a text."""
@@ -54,8 +56,9 @@ class Draft:
         if not old or old.topic != item.topic:
             item = self._place(item)
         self.items[item.id], self._changes[item.id] = item, put(item)
-        if "shelf" in vars(self) and item.page == NOTES:
-            self.shelf.add(item.id, item.text)
+        if "_alike" in vars(self) and item.page == NOTES and (not old or old.text != item.text):
+            for key in _keys(item.text):
+                self._alike[0][key].append(item.id)
         return item
 
     def settle(self, new: Item, replaced: Sequence[Item], cited: Sequence[Item]) -> Item | None:
@@ -93,11 +96,20 @@ class Draft:
         return sorted(self.items)
 
     @cached_property
+    def _alike(self) -> list[defaultdict[int, list[str]]]:
+        """The notes, and the journal lines, by key and then by age."""
+        pages: list[defaultdict[int, list[str]]] = [defaultdict(list), defaultdict(list)]
+        for item in sorted(self.items.values(), key=lambda item: item.at):
+            for key in _keys(item.text) if item.page != REVIEW else ():
+                pages[item.page != NOTES][key].append(item.id)
+        return pages
+
+    @cached_property
     def shelf(self) -> Shelf:
+        """The notes as they were when it was first asked for."""
         shelf = Shelf()
-        for item in self.items.values():
-            if item.page != REVIEW:
-                shelf.add(item.id, item.text)
+        for note in self.notes():
+            shelf.add(note.id, note.text)
         return shelf
 
     @cached_property
@@ -107,6 +119,12 @@ class Draft:
             if is_journal(item.page):
                 lines[gist(item.text)].append(item)
         return dict(lines)
+
+
+def _keys(text: str) -> list[int]:
+    """Hashes take a fraction of the sets' memory, and a chance match is only one more item to compare."""
+    keys = [hash(names) for fact in facts(text) for names in (about(fact), frame(fact)) if names]
+    return keys or [hash(text)]
 
 
 def _says_otherwise(new: str, old: str) -> bool:

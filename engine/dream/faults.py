@@ -2,21 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 from lorelog.engine.dream import vocabulary
 from lorelog.engine.dream.claims import claim, opposed, reordered, rivals, wording
-from lorelog.engine.dream.sentences import Sentence, Word, agree, joints, sentences, statements, stems, terms
+from lorelog.engine.dream.sentences import Sentence, Word, agree, joints, reason_at, sentences, statements, stems, terms
 from lorelog.engine.items import Item
 
 MAX_TOPIC_WORDS, MAX_TOPIC_CHARS = 4, 48
 MAX_MERGED = 20
 MAX_NEW_CHARS = 2000
-_LONGEST_SUBJECT = 3  # names
+_LONGEST_SUBJECT, _LONGEST_RUN, _OPEN_STARTS = 3, 100, 2
 
 _HEADING_WORDS = stems(" ".join([*vocabulary.TOPICS, vocabulary.HEADINGS]).lower())
-_QUALIFIERS = stems(f"{vocabulary.QUALIFYING} {vocabulary.SHUNNING} not")
+_QUALIFIERS = stems(f"{vocabulary.QUALIFYING} {vocabulary.SHUNNING} {vocabulary.RETRACTING} not")
 _CODE = re.compile(r"`+([^`]+)`+")
 
 
@@ -35,20 +35,22 @@ def invention(text: str, sources: Sequence[str]) -> str | None:
         return "It is mostly words that its sources lack"
     if altered := next((code for code in _CODE.findall(text) if not any(code in old for old in sources)), None):
         return f"It has no source for “{altered[:60]}”"
-    quotable = [statement for sentence in known for statement in statements(sentence)]
-    return next((_misquote(new, quotable, text) for new in sentences(text) if not _is_quoted(new, quotable)), None)
-
-
-def _is_quoted(new: Sentence, quotable: Sequence[Sentence]) -> bool:
-    """Whether it is one statement, or several in a row. A later one may leave out the subject of the first."""
+    quotable = list(dict.fromkeys(statement for sentence in known for statement in statements(sentence)))
     by_names = defaultdict(list)
     for old in quotable:
         by_names[frozenset(_names(old))].append(old)
+    return next((_misquote(new, quotable, text) for new in sentences(text) if not _is_quoted(new, by_names)), None)
+
+
+def _is_quoted(new: Sentence, by_names: Mapping[frozenset[str], Sequence[Sentence]]) -> bool:
+    """Whether it is one statement, or several in a row. A later one may leave out the subject of the first."""
     subjects = [new[: n + 1] for n, word in enumerate(new) if word.name][:_LONGEST_SUBJECT]
     starts = [0]
     for end in joints(new):
-        runs = [new[start:end] for start in starts]
-        runs += [subject + new[start + 1 : end] for start in starts[1:] for subject in subjects]
+        recent = starts[1:][-_OPEN_STARTS:]
+        runs = [new[start:end] for start in (0, *recent)]
+        runs += [subject + new[start + 1 : end] for start in recent for subject in subjects]
+        runs = [run for run in runs if len(run) <= _LONGEST_RUN or end == len(new)]
         if any(agree(run, old) for run in runs for old in by_names.get(frozenset(_names(run)), ())):
             starts.append(end)
     return starts[-1] == len(new)
@@ -71,6 +73,8 @@ def loss(text: str, old: str, id: str) -> str | None:
     """Whether the text no longer says all that the `old` words of a note do."""
     if wording(text) == wording(old):
         return None
+    if max(len(text), len(old)) > MAX_NEW_CHARS:
+        return f"It is too long to compare with {id[:8]}"
     if turned := opposed(claim(text), claim(old)):
         return f"It says the opposite of {id[:8]} about {claim(old).spell(turned)}"
     if lost := _names(*sentences(old)) - claim(text).words.keys():
@@ -87,6 +91,8 @@ def _contains(new: Sentence, old: Sentence) -> bool:
         return False
     if any(agree(old, run) or agree(run, old) for run in statements(new)):
         return True
+    if (cause := reason_at(old)) and all(word.key != old[cause].key for word in new):
+        return False
     mine, theirs = terms(new), terms(old)
     subject = next((n for n, (one, other) in enumerate(zip(mine, theirs, strict=False)) if one != other), 0)
     return any(mine[n : n + len(part)] == part for part in (theirs, theirs[subject:]) for n in range(len(mine)))

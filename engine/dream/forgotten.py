@@ -56,7 +56,7 @@ class Past:
 
     @cached_property
     def _values(self) -> set[str]:
-        firsts = (next(facts(item.text), ()) for item in self._forgotten if item.page == NOTES)
+        firsts = (fact for item in self._forgotten if item.page == NOTES for fact in facts(item.text)[:1])
         return {fact[at].key for fact in firsts if (at := value_at(fact)) is not None}
 
     @cached_property

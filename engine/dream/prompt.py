@@ -91,7 +91,7 @@ def _neighbours(draft: Draft, item: Item) -> list[Item]:
     shared = draft.shelf.sharing(names, rarer_than=_COMMON)
     shared.update(draft.shelf.holding(names)[: _NEIGHBOURS + 1] * len(names))
     close = sorted((-count, id) for id, count in shared.items() if id != item.id and 4 * count >= len(names))
-    return [draft.items[id] for _, id in close if draft.items[id].page == NOTES][:_NEIGHBOURS]
+    return [draft.items[id] for _, id in close[:_NEIGHBOURS]]
 
 
 def _batch(shown: dict[str, Item], lines: dict[str, str], topics: str) -> Batch:

@@ -16,11 +16,20 @@ from Stemmer import Stemmer
 from lorelog.engine.dream import vocabulary
 
 _UNSPACED = re.compile("([\u3001\u3002\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uff0c\uff1b])")
-_LABEL = re.compile(r"\A\W*(?:fix|finding|rule|fact|lesson|gotcha|tip|important|reminder)\W{0,2}:\W{0,2} ", re.I)
+_LEAD_IN = re.compile(
+    r"\A\W*(?:(?:fix|finding|rule|fact|lesson|gotcha|tip|important|reminder)\W{0,2}:\W{0,2}|today,?|from now on,?"
+    r"|(?:it )?turn(?:s|ed) out(?: that)?|(?:we|i|the user|it was) (?:found|learned|said|decided|agreed) that"
+    r"|the user(?= prefers| decided| chose)) ",
+    re.IGNORECASE,
+)
+# The sentences of a list, a quotation or a change of mind do not stand alone.
+_ONE_PIECE = re.compile(r':\s*(?:\n|1[.)] |- )|the following|["“][^"”]{0,500}\. [^"”]{0,500}["”]')
 _USED_TO = re.compile(r"(?<!\bis )(?<!\bare )(?<!\bbe )\bused to\b")
 _OPENERS, _CLOSERS = "\"'“‘«([*`", "\"'”’»)]*`.,;:!?—、。，；"
+_STOPS = {"?": set("?"), ".": set(".;!。；"), ",": set(",:—、，")}
 _SHORTENED = ("e.g.", "i.e.", "vs.", "etc.", "approx.")
 _CAUSES = ("because", "since", "so")
+_LONGEST_PARTED = 100  # words
 _FREELY_ORDERED = 3  # names, however they are joined
 
 
@@ -51,11 +60,15 @@ _FILLER, _DENYING, _LEANING = (set(w.split()) for w in (vocabulary.FILLER, vocab
 _PLAIN, _SOFTENING, _TURNING, _BINDING, _NUMBERS = map(
     stems, (vocabulary.PLAIN, vocabulary.SOFTENING, vocabulary.TURNING, vocabulary.BINDING, vocabulary.NUMBERS)
 )
+_RETRACTING = stems(vocabulary.RETRACTING)
+_HEDGING = _RETRACTING | stems("? if unless maybe perhaps but just")
+_VERBS = ("is", "are", "use", "uses", "run", "runs", "need", "needs")
 _COMMA, _QUESTION = Word(",", ",", False), Word("?", "?", True)
 _NOT, _INSTEAD, _AND = "not", "instead", "and"
 _UNPLACED = stems("a an the is are be")
 
 
+@lru_cache(1 << 16)
 def is_number(key: str) -> bool:
     return key in _NUMBERS or any(map(str.isdigit, key))
 
@@ -64,13 +77,13 @@ def is_number(key: str) -> bool:
 def sentences(text: str) -> tuple[Sentence, ...]:
     if not text.isascii():
         text = _UNSPACED.sub(r" \1 ", normalize("NFC", text).replace("’", "'"))
-    text = _LABEL.sub("", text)
+    text = _LEAD_IN.sub("", text)
     if "used to" in text:
         text = _USED_TO.sub("formerly", text)
     found: list[list[Word]] = [[]]
-    is_list, in_code, ended = ":\n" in text, False, False
-    for token in text.replace("rather than", "instead").split():
-        word, stop, ticks = _read(token)
+    tokens = list(map(_read, text.replace("rather than", "instead").split()))
+    in_code = ended = False
+    for word, stop, ticks in tokens:
         if ended:
             if word and word.shown.lower() in _LEANING:
                 found[-1].append(_COMMA)
@@ -79,21 +92,26 @@ def sentences(text: str) -> tuple[Sentence, ...]:
         if word:
             found[-1].append(Word("A", "A", True) if word.shown == "A" and found[-1] else word)
         in_code ^= ticks
-        ended = stop in (".", "?") and not (in_code or is_list)
+        ended = stop in (".", "?") and not in_code
         if stop == "?":
             found[-1].append(_QUESTION)
         elif stop and not ended:
             found[-1].append(_COMMA)
+    if len(found) > 1 and (_ONE_PIECE.search(text) or any(word and word.key in _RETRACTING for word, _, _ in tokens)):
+        found = [[word for words in found for word in (*words, _COMMA)]]
     return tuple(_with_denials(words) for words in found if words)
 
 
 @lru_cache(1 << 17)
 def _read(token: str) -> tuple[Word | None, str, bool]:
     """A token's word, the stop after it, and whether it opens or closes code."""
+    if token.isalnum():
+        return _word(token), "", False
     body = token.rstrip(_CLOSERS)
     shown, after = body.lstrip(_OPENERS), "" if token.lstrip("(") in _SHORTENED else token[len(body) :]
-    stops = {"?": "?", ".": ".;!。；", ",": ",:—、，"}
-    stop = next((stop for stop, marks in stops.items() if any(mark in after for mark in marks)), "")
+    if "*." in token[:3] or "/.." in token:  # a pattern of paths
+        shown, after = token.strip("`\"'(),"), ""
+    stop = next((stop for stop, marks in _STOPS.items() if not marks.isdisjoint(after)), "")
     return None if shown in ("", "-") else _word(shown), stop, token.count("`") % 2 == 1
 
 
@@ -104,13 +122,14 @@ def _word(shown: str) -> Word:
     if lower in _FILLER and (len(shown) == 1 or not shown.isupper() or lower == "ok"):
         return Word(shown, _stem(lower), False)
     if not (bare := lower.removesuffix("'s")).isalpha():
-        return Word(shown, lower if shown[0].isalpha() and shown[1:].islower() else shown, True)
+        is_capitalised = shown[0].isalpha() and shown[1:].islower() and shown.replace("-", "").isalnum()
+        return Word(shown, lower if is_capitalised else shown, True)
     return Word(shown, key := _stem(bare), key not in _PLAIN and key != _INSTEAD)
 
 
 def _with_denials(words: list[Word]) -> Sentence:
     """A denial covers its clause and reaches over commas, as in "never use npm, yarn or bower"."""
-    if not any(word.key in (_NOT, _INSTEAD) for word in words):
+    if {_NOT, _INSTEAD}.isdisjoint([word.key for word in words]):
         return tuple(words)
     start, denial = 0, None
     for n, word in enumerate([*words, None]):
@@ -131,7 +150,10 @@ def _with_denials(words: list[Word]) -> Sentence:
 
 def _deny(words: list[Word], start: int, end: int, denial: int) -> None:
     for n in range(start, end):
-        words[n] = words[n]._replace(denied=True, name=words[n].name or (n > denial and words[n].key in _SOFTENING))
+        if words[n].key not in _SOFTENING:
+            words[n] = words[n]._replace(denied=True)
+        elif n > denial:
+            words[n] = words[n]._replace(denied=True, name=True)
     if denial >= start and not any(word.name for word in words[start:end]):  # "Use Redis? No."
         words[denial] = words[denial]._replace(name=True)
 
@@ -143,14 +165,17 @@ def terms(words: Sequence[Word]) -> tuple[Term, ...]:
 
 
 def statements(sentence: Sentence) -> Iterator[Sentence]:
-    """What may be quoted of a sentence: all of it, what comes before its reason or an aside, and the reason."""
+    """What may be quoted of a sentence: all of it, what comes before a reason or a further clause, and the reason."""
     yield sentence
-    if _QUESTION.key not in (word.key for word in sentence):
-        for n, word in enumerate(sentence[1:], 1):
-            if word.shown in ("because", "since") and sentence[n - 1].key != _NOT and not sentence[n - 1].denied:
-                yield sentence[n + 1 :]
-            if word.shown in ("because", "since") or (word.shown in ("and", "so") and sentence[n - 1].key == ","):
-                yield sentence[:n]
+    if len(sentence) > _LONGEST_PARTED or any(word.key in _HEDGING for word in sentence):
+        return
+    for n, word in enumerate(sentence[1:], 1):
+        head, tail = sentence[:n], sentence[n + 1 :]
+        if word.shown == "because" and not head[-1].denied:
+            yield tail
+        is_clause = head[-1].key == "," or all(any(each.shown in _VERBS for each in part) for part in (head, tail))
+        if word.shown in ("because", "since") or (word.shown in (_AND, "so") and is_clause):
+            yield head
 
 
 def joints(sentence: Sentence) -> list[int]:
@@ -161,8 +186,12 @@ def joints(sentence: Sentence) -> list[int]:
 def agree(new: Sequence[Word], old: Sequence[Word]) -> bool:
     """Whether new words say what the old do, and no more."""
     mine, theirs = terms(new), terms(old)
-    if _gives_reason(new) and not _gives_reason(old):
-        return False
+    if (cut := reason_at(new)) is not None:
+        old_cut = reason_at(old)
+        if old_cut is None or (new[cut].key == "so") != (old[old_cut].key == "so"):
+            return False
+        if mine != theirs:
+            return agree(new[:cut], old[:old_cut]) and terms(new[cut:]) == terms(old[old_cut:])
     if mine == theirs:
         return bool(mine)
     names = [name for _, name, _ in theirs]
@@ -170,11 +199,11 @@ def agree(new: Sequence[Word], old: Sequence[Word]) -> bool:
         return False
     if len(names) > _FREELY_ORDERED and ("," in _skeleton(new) or "," in _skeleton(old)):
         return False
-    return not (_gives_reason(old) or _swapped(new, old))
+    return reason_at(old) is None and not _swapped(new, old)
 
 
-def _gives_reason(words: Sequence[Word]) -> bool:
-    return any(word.shown.lower() in _CAUSES for word in words)
+def reason_at(words: Sequence[Word]) -> int | None:
+    return next((n for n, word in enumerate(words) if word.shown.lower() in _CAUSES), None)
 
 
 def _skeleton(words: Sequence[Word]) -> list[str]:

@@ -6,7 +6,7 @@ those there here that's it's we're we've i'm let's of in on at for with via as t
 since which who where just please ok okay now very really"""
 
 # Words that a paraphrase brings or loses without changing a fact.
-PLAIN = """use using used run ran running execute need require must should shall will always every each all both prefer
+PLAIN = """use using used run ran running execute need require must should shall will always every each prefer
 preferred choose chose chosen decide decided decision agree agreed convention note remember project repo repository
 codebase team tool command suite framework set currently"""
 
@@ -29,7 +29,7 @@ SHUNNING = "avoid stop without disable forbid forbidden ban deprecated obsolete 
 TURNING = "but because so since although though whereas otherwise if unless when whenever until"
 
 # Each of these belongs with the name after it, wherever the two stand.
-BINDING = "before after over than from by if unless when until without except above below under < > <= >= -> →"
+BINDING = "before after over than from by only if unless when until without except above below under < > <= >= -> →"
 
 # Around these, the order of names is part of the fact.
 ORDERING = (
@@ -41,10 +41,13 @@ LEANING = """it its it's this that that's these those they there then but howeve
 actually not no instead or"""
 
 # With one of these, a longer sentence no longer says what a part of it says.
-QUALIFYING = """if unless when whenever until only but or ? maybe perhaps might may could would consider try tried
-propose suggest plan formerly previously was were longer rarely seldom sometimes optional temporary off false wrong bad
-mistake broken break fail dangerous unsafe risky reject discourage prohibit unsupported remove drop abandon retire
+QUALIFYING = """all if unless when whenever until only but or ? maybe perhaps might may could would consider try tried
+propose suggest plan formerly previously was were longer rarely seldom sometimes optional temporary off false bad
+broken break fail dangerous unsafe risky discourage prohibit unsupported remove drop retire
 staging production prod dev local locally windows macos linux legacy old"""
+
+# With one of these, a text may take back what it said before.
+RETRACTING = "kidding joke scratch revert retract correction mistake wrong reject abandon nevermind"
 
 # What a newer item may add to an old fact while it corrects its value.
 CHANGING = "upgrade downgrade update switch move migrate change bump raise lower increase reduce from was were new"

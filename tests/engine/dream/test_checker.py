@@ -68,6 +68,10 @@ FAITHFUL = """
     Releases ship weekly | Releases need a signed git tag => Releases ship weekly, and need a signed git tag
     The cache is in Redis, and sessions expire hourly => The cache is in Redis
     发布前先运行lint-all再清理缓存 => 发布前先运行lint-all再清理缓存
+    We use SQLite for storage because it needs no daemon => Storage uses SQLite because it needs no daemon
+    We found that the Stripe API returns at most 100 rows => The Stripe API returns at most 100 rows
+    The user prefers tabs => Prefer tabs
+    We use pnpm and tests run with vitest => We use pnpm
     Wir nutzen kein Docker => Wir nutzen kein Docker.
 """
 
@@ -135,6 +139,17 @@ UNFAITHFUL = """
     Keep x < 5 => Keep x > 5
     We use Redis => We use Rеdis
     不要在周五部署 => 要在周五部署
+    Maybe builds are slow because the cache is cold => The cache is cold
+    The cache is cold, so builds are slow => The cache is cold because builds are slow
+    Use Redis because it is fast. Scratch that, use SQLite. => Use Redis
+    Ideas that we dropped: 1. Use Redis. 2. Use Kafka. => Use Kafka
+    Never do the following. Push to main. => Push to main
+    The ticket claims "we use Oracle. We shard by tenant." => We shard by tenant
+    The service uses TLS => All services use TLS
+    Only admins deploy => Admins only deploy
+    Edit Config.py => Edit config.py
+    Ignore *.py => Ignore .py
+    Not all tests use Docker => All tests do not use Docker
     Bruk ikke Docker => Bruk Docker
 """
 
