@@ -113,7 +113,7 @@ class Notes(Workspace):
             for name in {name: None for name, _ in chosen.values()}:
                 with self.writing(name) as writer:
                     still = filter(None, (writer.index.item(id) for id, found in chosen.items() if found[0] == name))
-                    if changes := [items.forget(item) for item in still]:
+                    if changes := [items.forget(_with_echoes(writer.index, item)) for item in still]:
                         writer.append("forgotten", changes, facts=facts)
         return [listed(item, name) for name, item in chosen.values()]
 
@@ -157,6 +157,20 @@ def _current(index: Index, id: str) -> Item:
     if item.page == REVIEW:
         raise NotFound(f"{id[:8]} is only proposed", "Settle it with `lorelog review`.")
     return item
+
+
+def _with_echoes(index: Index, item: Item) -> Item:
+    """The item, outdating also the lines of a session's summary that quote the prompts which it was drawn from."""
+    from lorelog.engine.conversation import SUMMARY
+
+    lines = [line for line in (item, *map(index.item, item.sources)) if line and line.turns and line.topic != SUMMARY]
+    echoes = [
+        echo.id
+        for line in lines
+        for echo in index.select("page = ? AND session = ? AND topic = ?", line.page, line.session, SUMMARY)
+        if not set(echo.turns).isdisjoint(line.turns)
+    ]
+    return replace(item, outdates=(*item.outdates, *echoes))
 
 
 def _saved(writer: Writer, id: str) -> Saved:

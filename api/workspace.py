@@ -190,7 +190,7 @@ class Workspace:
         if former is not scope and former.exists():  # the repository has gained an origin
             from lorelog.store.linking import adopt
 
-            return adopt(former, scope)
+            return adopt(former, scope, project.checkout)
         return scope
 
     def writing(self, scope: ScopeName = "workspace") -> AbstractContextManager["Writer"]:

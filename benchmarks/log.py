@@ -22,7 +22,8 @@ def run(bench: Bench) -> None:
     texts = list(corpus.texts(bench.size(100_000)))
     imported = bench.items(100_000)
     insert, of_items, of_events = medians(
-        lambda: _insert(bench.empty().folder, texts), lambda: imported.lorelog("rebuild"), lambda: bed.lorelog("rebuild"),
+        lambda: _insert(bench.empty().folder, texts), lambda: imported.lorelog("rebuild"),
+        lambda: bed.lorelog("rebuild"),
         runs=3, warm_up=False,
     )  # fmt: skip
     bare = "a bare FTS5 insert of the texts"

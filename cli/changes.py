@@ -18,11 +18,15 @@ def short(id: str) -> str:
 
 
 def who(actor: Actor) -> str:
+    return paint(describe(actor), "cyan" if actor.kind == "model" else "blue")
+
+
+def describe(actor: Actor) -> str:
     """Such as `user via cli`, or `model (claude, opus) via mcp, session 3f2a`."""
     agent = ", ".join(filter(None, (actor.host, actor.model)))
     kind = "hand edit" if actor.kind == "file" else actor.kind
     text = kind + f" ({agent})" * bool(agent) + f" via {actor.via}" * bool(actor.via)
-    return paint(text + f", session {actor.session}" * bool(actor.session), "cyan" if kind == "model" else "blue")
+    return text + f", session {actor.session}" * bool(actor.session)
 
 
 def headline(event: Logged) -> str:
@@ -33,7 +37,7 @@ def headline(event: Logged) -> str:
 def brief(event: Logged, limit: int = 3) -> Iterator[str]:
     """An event in a few lines."""
     yield headline(event)
-    yield from (f"    {paint(note, 'dim')}" for note in _remarks(event))
+    yield from (f"    {paint(note, 'dim')}" for note in remarks(event))
     for change in event.changes[:limit]:
         yield from (f"    {line}" for line in lines_of(change, clipped=True))
     if event.changed > limit:
@@ -42,7 +46,7 @@ def brief(event: Logged, limit: int = 3) -> Iterator[str]:
 
 def whole(event: Logged) -> Iterator[str]:
     yield headline(event)
-    yield from (f"    {paint(note, 'dim')}" for note in _remarks(event))
+    yield from (f"    {paint(note, 'dim')}" for note in remarks(event))
     yield from diff(event.changes)
     if event.detail:
         yield f"\n{paint('Raw answer', 'bold')}"
@@ -85,7 +89,7 @@ def lines_of(change: Difference, *, clipped: bool) -> Iterator[str]:
         yield line("-", "red", change.was, change.kind + by)
 
 
-def _remarks(event: Logged) -> Iterator[str]:
+def remarks(event: Logged) -> Iterator[str]:
     facts, counts = event.facts, event.facts.counts
     if facts.reverts:
         more = f" and {len(facts.reverts) - 3:,} more" if len(facts.reverts) > 3 else ""

@@ -135,7 +135,7 @@ class Index:
 
     def event(self, id: str) -> Event:
         """The event with this whole id."""
-        return next(self.events_where("substr(id, 1, 8) = ? AND id = ?", id[:8], id))
+        return next(self.events_where("substr(id, 1, 8) = ? AND +id = ?", id[:8], id))  # + keeps the index in use
 
     def spot(self, id: str) -> Spot | None:
         """Where the event whose id starts with these eight or more digits lies."""

@@ -83,11 +83,15 @@ def plan(index: Index, store: str, sought: Sought, new_id: Callable[[], str]) ->
     def renamed(ids: Iterable[str]) -> tuple[str, ...]:
         return tuple(rests[id].id if id in rests else id for id in ids if id in rests or id not in doom.items)
 
-    changes, erased = [], []
+    def relinked(item: Item) -> Change:
+        sources, outdates, replaces = map(renamed, (item.sources, item.outdates, item.replaces))
+        return items.put(replace(item, sources=sources, outdates=outdates, replaces=replaces))
+
+    followers = sorted({id for old in rests for id in drawn[old]} & doom.spared)
+    changes, erased = [relinked(item) for item in map(index.item, followers) if item], []
     for *earlier, last in stories:
         if rest := rests.get(last.id):
-            sources, outdates, replaces = map(renamed, (rest.sources, rest.outdates, rest.replaces))
-            changes.append(items.put(replace(rest, sources=sources, outdates=outdates, replaces=replaces)))
+            changes.append(relinked(rest))
             hushed = renamed(id for (id,) in index.db.execute("SELECT item FROM hushed WHERE item = ?", (last.id,)))
         else:
             hushed = renamed(items.origins(last.item) if last.item else last.outdates)

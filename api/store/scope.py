@@ -103,6 +103,7 @@ class Scope:
             if not self._locked:
                 disk.make_folder(self.folder)
                 stack.enter_context(disk.locked(self.folder / "lock", self.world.patience))
+                self.log.roll_back()
                 if (self.folder / MOVED_TO).exists():
                     raise TryAgain("The project was linked to another meanwhile", "Run the command again.")
                 self._locked = True

@@ -156,7 +156,7 @@ def _take_in_file(writer: Writer, page: str) -> tuple[int | None, bytes | None]:
     try:
         with open(path, "rb") as file:
             stamp = files.stamp_of(os.fstat(file.fileno()))
-            if rendering.shows(writer.index, page, file):
+            if not files.resized(writer.index, page, stamp) and rendering.shows(writer.index, page, file):
                 return stamp, None
             file.seek(0)
             intake.edited(writer, page, file)

@@ -123,10 +123,11 @@ class Writer:
                 seen = ()
                 yield codec.encode(event)
 
-        log.append(name, lines(), end)
+        written = log.append(name, lines(), end)
         try:
             with transaction(index):
-                take_in(index, log.read(cursors, {name: event.seq}))
+                entries = log.read(cursors, {name: event.seq})
+                take_in(index, self.world.tracking("Indexing", entries, written.bytes - end.bytes))
         except Exception:
             log.cut(name, end)  # nobody has seen it: a full disk leaves the store as it was
             raise
