@@ -33,7 +33,7 @@ PANELS = {
 COMMANDS = {name: (panel, module) for panel, commands in PANELS.items() for name, module in commands.items()}
 
 # Their text may begin with a dash, as in `lorelog search --force-with-lease`.
-_TAKE_ANY_TEXT = ("search", "context", "remember")
+_TAKE_ANY_TEXT = ("search", "context", "remember", "hook")
 
 
 class _Commands(TyperGroup):

@@ -58,7 +58,7 @@ def install(
         names, provider = [host.name for host in wired], memory.settings.memory.model.provider
         report = {"hosts": names, "changed": changed, "failed": failed, "imported": imported, "model": provider}
         terminal.print_json(report | {"awaits_approval": approval, "dry_run": dry_run})
-    elif wired and not dry_run:
+    elif wired and not dry_run and "lorelog" not in failed:
         print(f"Memory is on for {', '.join(host.title for host in wired)}. It starts with their next session.")
     if approval:
         (tell if json else print)(f"{APPROVAL.problem}. {APPROVAL.fix}")

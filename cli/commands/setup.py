@@ -73,11 +73,11 @@ def session(
         terminal.tell("No hook has come from that session yet. Check the id with `lorelog inspect`.")
 
 
-def hook() -> None:
+def hook(ignored: Annotated[list[str] | None, typer.Argument(hidden=True)] = None) -> None:
     """Answer a host's hook, whose JSON comes on stdin. Hosts call this; it always exits 0."""
     from lorelog.cli.hook import main
 
-    main([])
+    main(ignored or [])
 
 
 def mcp() -> None:

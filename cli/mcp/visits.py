@@ -10,7 +10,7 @@ from typing import Any
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
-from lorelog import Actor, LorelogError, Memory, MemoryOff, sessions
+from lorelog import Actor, LorelogError, Memory, MemoryOff, failures, sessions
 from lorelog.models import NESTED
 from lorelog.sessions import SHELL_VARIABLES, Session
 from lorelog.store.spool import note_served
@@ -63,6 +63,10 @@ class Door:
             yield Visit(memory.acting_as(actor), self._noted)
         except (LorelogError, OSError) as error:
             raise ToolError(str(error if isinstance(error, LorelogError) else explained(error))) from None
+        except Exception as error:  # the SDK tells the agent nothing of it
+            if self._memory:
+                failures.record(self._memory.home, "an MCP tool", error)
+            raise
 
 
 def _tell(notice: str) -> None:

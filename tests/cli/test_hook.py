@@ -300,6 +300,10 @@ def test_case_35_a_host_that_never_closes_stdin_is_not_waited_for(memory):
     assert "out of time" in memory.inspect().last_failure.problem
 
 
+def test_case_35_no_argument_is_a_usage_error(cli):
+    assert cli("-C", ".", "hook", "--no-such-option", "word").stderr == ""
+
+
 def test_damaged_session_state_costs_one_hook(memory, home, cli):
     memory.remember("Use tabs")
     (home / "sessions.db").write_bytes(b"junk" * 2000)

@@ -95,7 +95,8 @@ def test_long_answers_come_in_parts_that_hosts_do_not_cut(memory, call, tmp_path
         parts = [call(tool, arguments)]
         while "There is more" in parts[-1]:
             parts.append(call(tool, arguments | {key: int(parts[-1].rpartition("=")[2].rstrip("."))}))
-        assert "".join(parts).count("keeps its logs") == 400 and max(len(part.encode()) for part in parts) < 20_000
+        assert "".join(parts).count("keeps its logs") == (memory.dream_material().items if tool == "dream" else 400)
+        assert len(parts) > 1 and max(len(part.encode()) for part in parts) < 20_000
 
 
 @revisions

@@ -73,7 +73,7 @@ def test_writes_name_the_host_and_agent_session_by_tool_and_by_shell(machine, ho
         client.shell("lorelog remember 'Linting uses the echidna preset'"),
         client.tool("memory_remember", {"text": "Docs are built with kookaburra"}),
     )
-    assert "waits for review" in last_turn(machine.ask(host, "Note two things", *calls))
+    assert "waits for review" in last_turn(machine.ask(host, "Note two things", work(host), *calls))
     session = json.loads(machine.lorelog("inspect", "--json"))["last_hook"]["session"]
     actors = [event["actor"] for event in json.loads(machine.lorelog("log", "--actor", "model", "--json"))]
     assert {(actor["via"], actor["host"], actor["session"]) for actor in actors} == {
