@@ -10,6 +10,7 @@ from lorelog.projections.index import Index
 
 NOTES_FILE = "MEMORY.md"
 JOURNALS = "journal"
+_SIZES = 1 << 16  # a stamp ends in the last bits of its file's size
 
 
 def file_name(page: str) -> str:
@@ -25,7 +26,13 @@ def is_day(name: str) -> bool:
 
 
 def stamp_of(status: os.stat_result) -> int:
-    return hash((status.st_ino, status.st_size, status.st_mtime_ns))
+    return hash((status.st_ino, status.st_size, status.st_mtime_ns)) // _SIZES * _SIZES + status.st_size % _SIZES
+
+
+def resized(index: Index, page: str, stamp: int) -> bool:
+    """Whether its size alone proves that a file with this stamp does not show the page."""
+    written = index.value("SELECT stamp FROM pages WHERE page = ? AND unshown IS NULL", page)
+    return written is not None and bool((stamp - written) % _SIZES)
 
 
 def stamp(path: Path | str) -> int | None:

@@ -69,7 +69,7 @@ def reconcile(buffer: Buffer, wanted: dict[str, Item], index: Index, now: dateti
         if seen is None:
             added.append(item)
             continue
-        if id not in buffer.deleted and (item is seen or item == seen):
+        if item == seen and id not in buffer.deleted:
             continue
         last = index.versions(id)[-1]
         restored = id in buffer.deleted and last.event in buffer.saves

@@ -140,13 +140,12 @@ def _record(writer: Writer, type: str, changes: Iterable[Change], **facts: objec
 
 def _mask(sections: list[Section], before: list[Item], path: Path) -> list[str]:
     """Mask what was typed, so that it can be compared with what an earlier save of it stored. Returns the kinds."""
-    stored = {text for item in before for text in (item.text, item.topic, item.session)}
+    stored = {item.text for item in before}
     kinds: list[str] = []
 
     def masked(text: str) -> str:
-        if text not in stored:
-            text, found = mask(text)
-            kinds.extend(found)
+        text, found = mask(text)
+        kinds.extend(found)
         return text
 
     for section in sections:
@@ -154,7 +153,8 @@ def _mask(sections: list[Section], before: list[Item], path: Path) -> list[str]:
         section.topic = section.topic and masked(section.topic)
         section.session = section.session and masked(section.session)
         for block in section.blocks:
-            block.text = masked(block.text)
+            if block.text not in stored:
+                block.text = masked(block.text)
     return kinds
 
 
