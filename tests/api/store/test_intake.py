@@ -258,6 +258,7 @@ def test_an_unreadable_file_is_named_and_left_while_all_else_works(memory, journ
     size = len(data or b"") or documents.MAX_BYTES + 1
     os.truncate(path, size)
     memory.remember("Still works")
+    memory.rebuild()
     assert texts(memory) == ["Still works", "Fixed the lock", "Lunch"]
     assert path.stat().st_size == size and str(path) in notices[-1]
 
