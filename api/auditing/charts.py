@@ -37,13 +37,13 @@ class Timeline:
         return _day(start) if self.step == 1 else f"{_day(start)} to {_day(start + timedelta(self.step - 1))}"
 
 
-def chart(title: str, caption: str, timeline: Timeline, series: Series, *, running: bool = False) -> Html:
-    """Each series is coloured by its name's first word. A `running` chart shows totals so far."""
+def chart(title: str, caption: str, timeline: Timeline, series: Series, *, running: bool = False) -> Html | None:
+    """Each series is coloured by its name's first word. A `running` chart shows totals so far. None if all is 0."""
     sums = {name: timeline.sums(values) for name, values in series.items()}
     bars = {name: [*accumulate(each)] if running else each for name, each in sums.items() if any(each)}
-    heading = tag("div", tag("h3", title), tag("p.quiet", caption))
     if not bars:
-        return tag("figure.card", tag("figcaption", heading), tag("p.nothing", "Nothing in this period"))
+        return None
+    heading = tag("div", tag("h3", title), tag("p.quiet", caption))
     stacks = [dict(zip(bars, values, strict=True)) for values in zip(*bars.values(), strict=True)]
     top = _round_up(max(sum(stack.values()) for stack in stacks))
     legend = [tag(f"li.{_colour(name)}", name, " ", tag("b", short(sum(sums[name])))) for name in bars]

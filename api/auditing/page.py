@@ -51,7 +51,7 @@ def page(
         tag("p.eyebrow", "Memory audit"),
         tag("h1", name),
         entries.about(title if title != name else None, period, entries.count(audit.totals.events, "event")),
-        tag("div", _tiles(audit), _charts(now, audit, cells, growth), _tables(audit), id="overview"),
+        tag("div", _tiles(audit), _panels(now, audit, cells, growth), id="overview"),
         tag("p.nothing", "Nothing on this page holds that text.", id="no-match", hidden=""),
         _sections(audit, Stories(auditor)),
         tag(
@@ -82,7 +82,7 @@ def _tiles(audit: Audit) -> Html:
     )
 
 
-def _charts(now: datetime, audit: Audit, cells: Sequence[Cell], growth: Sequence[tuple[date, bool, int]]) -> Html:
+def _panels(now: datetime, audit: Audit, cells: Sequence[Cell], growth: Sequence[tuple[date, bool, int]]) -> Html:
     days = [now.date(), *(cell.day for cell in cells)]
     timeline = Timeline(min(days), max(days))
     activity = {
@@ -95,16 +95,10 @@ def _charts(now: datetime, audit: Audit, cells: Sequence[Cell], growth: Sequence
     sizes = {name: [(day, by) for day, notes, by in growth if notes == kind] for name, kind in kinds.items()}
     tokens = {"in": [(c.day, c.tokens_in) for c in cells], "out": [(c.day, c.tokens_out) for c in cells]}
     return tag(
-        "div.charts",
+        "div.panels",
         chart("Activity", f"Writes per {timeline.unit}, by actor", timeline, activity),
         chart("Growth", "Items remembered", timeline, sizes, running=True),
         chart("Tokens spent", f"Per {timeline.unit}", timeline, tokens),
-    )
-
-
-def _tables(audit: Audit) -> Html:
-    return tag(
-        "div.tables",
         _ranking("Writes by host", [(row.name, row.events) for row in audit.by_host]),
         _ranking("Writes by model", [(row.name, row.events) for row in audit.by_model]),
         _ranking("Tokens by model", [(row.model, row.tokens_in + row.tokens_out) for row in audit.tokens]),
@@ -112,7 +106,7 @@ def _tables(audit: Audit) -> Html:
     )
 
 
-def _ranking(title: str, rows: Sequence[tuple[str, int]]) -> Html:
+def _ranking(title: str, rows: Sequence[tuple[str, int]]) -> Html | None:
     lines = [
         tag(
             "li",
@@ -123,7 +117,7 @@ def _ranking(title: str, rows: Sequence[tuple[str, int]]) -> Html:
         for name, n in rows[:MAX_ROWS]
     ]
     more = tag("p.quiet", f"{len(rows) - MAX_ROWS:,} more are left out") if len(rows) > MAX_ROWS else None
-    return tag("div.card", tag("h3", title), tag("ul.ranking", lines) if rows else tag("p.quiet", "None"), more)
+    return tag("div.card", tag("h3", title), tag("ul.ranking", lines), more) if rows else None
 
 
 def _sections(audit: Audit, stories: Stories) -> list[Html]:

@@ -91,6 +91,7 @@ def test_the_charts_add_up_to_what_is_remembered(report, story, memory):
 def test_purged_text_is_on_no_later_page(report, story, memory, tmp_path):
     memory.purge(story.line)
     assert "[purged]" in report("dreams")
+    assert "Items remembered notes 5 journal lines 0" in report("overview")
     assert not re.search("(froze|freeze) the clock", (tmp_path / "page.html").read_text(encoding="utf-8"))
 
 

@@ -145,6 +145,8 @@ def test_a_damaged_line_is_named_and_never_skipped(memory):
     for call in (memory.audit, lambda: memory.sql("FROM items")):
         with pytest.raises(DamagedLog, match=r"000001\.jsonl line 2 is damaged"):
             call()
+    memory.verify(repair=True)
+    assert texts(memory) == ["One", "Three"]
 
 
 def test_no_query_writes_or_reaches_a_file(memory, tmp_path):
