@@ -71,9 +71,12 @@ class Checker:
             cited = [item for item in cited if _bears_on(item.text, text)] or cited
             # Forgetting the note must hush every line that told of it, cited or not.
             cited = _each_once((*cited, *self.draft.tellings(text)))
-        topic = step.topic or next((note.topic for note in notes if note.topic), None)
+        topic = step.topic
         if topic and topic not in self._topics:
             topic = self._spellings.get(topic.casefold(), topic)
+        if topic and step.op != "file" and self._odd_topic(topic, [text]):
+            topic = None  # a doubtful heading is no reason to hold up a sound fact
+        topic = topic or next((note.topic for note in notes if note.topic), None)
         at = max((item.at for item in (*notes, *cited)), default=self.now)
         # Quoting a model's line, even by rule, does not make the words anyone else's.
         author = "model" if any(item.author == "model" for item in (*notes, *cited)) else None
@@ -94,7 +97,7 @@ class Checker:
             return "It brings back what was forgotten"
         if replaced:
             return None
-        for note in self.draft.alike(new.text):
+        for note in (*self.draft.alike(new.text), *self.draft.drawn_from(cited)):
             if note.page == NOTES and not faults.invention(new.text, [note.text]):
                 return f"{note.id[:8]} already says so"
         return "It brings back a note that was replaced" if self.past.replaced_since(new.text, new.at) else None
@@ -119,7 +122,7 @@ class Checker:
             faults.conflict(joined)
             or (None if same else faults.invention(new.text, texts))
             or next(filter(None, losses), None)
-            or (faults.odd_topic(new.topic, texts, self._topics) if step.topic or len(replaced) > 1 else None)
+            or (self._odd_topic(new.topic, texts) if new.topic and (step.op == "file" or replaced[1:]) else None)
             or (None if same else self._disputed(new, replaced) or self._echo(new.text))
             or _trespass(new, same, replaced, others)
         )
@@ -140,6 +143,9 @@ class Checker:
                 yield item, True
             elif pairs := [*corrections(text, item.text), *corrections(item.text, text)]:
                 yield item, is_number(pairs[0][0].key)
+
+    def _odd_topic(self, topic: str, texts: Sequence[str]) -> str | None:
+        return faults.odd_topic(topic, texts, self._topics) or (None if topic in self._topics else self._echo(topic))
 
     def _echo(self, text: str) -> str | None:
         echoes = self.past.echoed_by(text, lambda name: self.draft.shelf.has(name))

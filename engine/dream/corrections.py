@@ -9,7 +9,7 @@ from lorelog.engine.dream.sentences import Sentence, Word, is_number, sentences,
 _CHANGING = stems(vocabulary.CHANGING)
 _BETWEEN_FACTS = stems("and because since")
 _MOST_FACTS, _MOST_CHARS = 20, 2000
-_SCOPING = ("in", "on", "at", "for")  # "Postgres in staging" and "Postgres in production" are both true
+_SCOPING = stems(vocabulary.SCOPING)
 
 
 def corrected(text: str, newer: Iterable[str]) -> str:

@@ -47,6 +47,10 @@ class Draft:
         ids = (id for key in _keys(text) for page in self._alike for id in page.get(key, ())[-_MOST_ALIKE:])
         return [self.items[id] for id in dict.fromkeys(ids) if id in self.items]
 
+    def drawn_from(self, sources: Iterable[Item]) -> list[Item]:
+        """The notes that earlier dreams drew from these items."""
+        return [self.items[id] for source in sources for id in self._drawn.get(source.id, ()) if id in self.items]
+
     def tellings(self, text: str) -> list[Item]:
         """The journal lines that say the same as a text."""
         return [line for line in self.lines_by_gist.get(gist(text), ()) if not invention(text, [line.text])]
@@ -94,6 +98,14 @@ class Draft:
     @cached_property
     def _ids(self) -> list[str]:
         return sorted(self.items)
+
+    @cached_property
+    def _drawn(self) -> dict[str, list[str]]:
+        drawn = defaultdict(list)
+        for note in self.notes():
+            for id in note.sources:
+                drawn[id].append(note.id)
+        return drawn
 
     @cached_property
     def _alike(self) -> list[defaultdict[int, list[str]]]:

@@ -6,22 +6,23 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 from lorelog.engine.dream import vocabulary
+from lorelog.engine.dream.abridging import QUALIFIERS, abridged
 from lorelog.engine.dream.claims import claim, opposed, reordered, rivals, wording
 from lorelog.engine.dream.sentences import Sentence, Word, agree, joints, reason_at, sentences, statements, stems, terms
 from lorelog.engine.items import Item
 
 MAX_TOPIC_WORDS, MAX_TOPIC_CHARS = 4, 48
+_OWN_WORDS = 3
 MAX_MERGED = 20
 MAX_NEW_CHARS = 2000
 _LONGEST_SUBJECT, _LONGEST_RUN, _OPEN_STARTS = 3, 100, 2
 
 _HEADING_WORDS = stems(" ".join([*vocabulary.TOPICS, vocabulary.HEADINGS]).lower())
-_QUALIFIERS = stems(f"{vocabulary.QUALIFYING} {vocabulary.SHUNNING} {vocabulary.RETRACTING} not")
 _CODE = re.compile(r"`+([^`]+)`+")
 
 
 def invention(text: str, sources: Sequence[str]) -> str | None:
-    """Whether the text says anything but whole statements of its sources."""
+    """Whether the text says anything but statements of its sources, whole or safely abridged."""
     if not sources:
         return "It cites no source"
     if wording(text) in map(wording, sources):
@@ -39,7 +40,13 @@ def invention(text: str, sources: Sequence[str]) -> str | None:
     by_names = defaultdict(list)
     for old in quotable:
         by_names[frozenset(_names(old))].append(old)
-    return next((_misquote(new, quotable, text) for new in sentences(text) if not _is_quoted(new, by_names)), None)
+    unquoted = (new for new in sentences(text) if not (_is_quoted(new, by_names) or _is_abridged(new, quotable)))
+    return next((_misquote(new, quotable, text) for new in unquoted), None)
+
+
+def _is_abridged(new: Sentence, quotable: Sequence[Sentence]) -> bool:
+    kept = _names(new)
+    return any(kept < _names(old) and agree(new, abridged(old, kept) or ()) for old in quotable)
 
 
 def _is_quoted(new: Sentence, by_names: Mapping[frozenset[str], Sequence[Sentence]]) -> bool:
@@ -87,7 +94,7 @@ def loss(text: str, old: str, id: str) -> str | None:
 
 def _contains(new: Sentence, old: Sentence) -> bool:
     """Whether a sentence says the old one, perhaps with more around it that does not take it back."""
-    if not terms(old) or (_names(new) - _names(old)) & _QUALIFIERS:
+    if not terms(old) or (_names(new) - _names(old)) & QUALIFIERS:
         return False
     if any(agree(old, run) or agree(run, old) for run in statements(new)):
         return True
@@ -105,7 +112,7 @@ def conflict(items: Sequence[Item]) -> str | None:
         return f"It merges over {MAX_MERGED} different items"
     for one, other in combinations(distinct, 2):
         first, second, both = claim(one.text), claim(other.text), f"{one.id[:8]} and {other.id[:8]}"
-        qualified = (first.words.keys() ^ second.words.keys()) & _QUALIFIERS
+        qualified = (first.words.keys() ^ second.words.keys()) & QUALIFIERS
         if opposed(first, second) or reordered(first, second) or (qualified and first.names == second.names):
             return f"{both} say opposite things"
         if rivals(first, second):
@@ -127,16 +134,16 @@ def adds_meaning(topic: str | None, texts: Sequence[str]) -> set[str]:
     return _names(*sentences(topic or "")).difference(_HEADING_WORDS, *(claim(text).words for text in texts))
 
 
-def odd_topic(topic: str | None, texts: Sequence[str], in_use: Collection[str | None]) -> str | None:
-    """A heading is read with its notes, so it must not be a claim of its own."""
-    if not topic:
-        return None
-    if topic not in in_use and (len(topic.split()) > MAX_TOPIC_WORDS or len(topic) > MAX_TOPIC_CHARS):
-        return "Its topic is too long for a heading"
-    turning = claim(topic).words.keys() & _QUALIFIERS.difference(*(claim(text).words for text in texts))
-    if unknown := turning or (topic not in in_use and adds_meaning(topic, texts)):
-        return f"Its topic has no source for {claim(topic).spell(unknown)}"
-    return None
+def odd_topic(topic: str, texts: Sequence[str], in_use: Collection[str | None]) -> str | None:
+    """A heading is read with its notes. It may sum them up in a few plain words, but must not be a claim."""
+    heading, theirs = claim(topic), {key for text in texts for key in claim(text).words}
+    odd = heading.words.keys() & QUALIFIERS - theirs - _HEADING_WORDS
+    if topic not in in_use:
+        if len(topic.split()) > MAX_TOPIC_WORDS or len(topic) > MAX_TOPIC_CHARS:
+            return "Its topic is too long for a heading"
+        own = adds_meaning(topic, texts)
+        odd |= own if len(own) > _OWN_WORDS else {key for key in own if re.search(r"[\d_]|[^\w&/-]", key)}
+    return f"Its topic has no source for {heading.spell(odd)}" if odd else None
 
 
 def _names(*runs: Sequence[Word]) -> set[str]:

@@ -32,9 +32,9 @@ Each operation is one of:
 
 Code checks every operation, and holds it for the user if it breaks a rule:
 - What you do not mention stays. Never repeat or rewrite the whole memory.
-- Copy whole sentences from the items that you cite. Bring no word that they lack, and drop none.
+- Keep to the sentences of the items that you cite. Bring no word that they lack, and drop none from a note.
 - Never merge different values or opposite statements.
-- Leave a note "by": "person" in its own words unless it is outdated. You may file it if it has no topic.
+- Leave a person's note in its own words unless it is outdated. You may file it if it has no topic.
 """
 _NOTES, _JOURNAL, _END = "\nNotes:\n", "\nJournal lines:\n", "\nAnswer with the JSON object.\n"
 _TOPICS = "\nTopics in use: "
@@ -110,7 +110,7 @@ def _topics(notes: Sequence[Item], room: int) -> str:
 
 
 def _line(item: Item) -> str:
-    about = {"topic": item.topic, "by": "person" if item.vouched else "model"} if item.page == NOTES else {}
+    about = {"topic": item.topic, "author": "person" if item.vouched else "model"} if item.page == NOTES else {}
     return _json({"id": item.id, "at": item.at.isoformat(timespec="seconds"), **about, "text": item.text}) + "\n"
 
 

@@ -1,7 +1,7 @@
 """A text as sentences of words, and when two of them say the same.
 
 Code cannot tell what is left of a fact once a word is gone: "Redis was a mistake" is not about using Redis. So a
-statement is taken whole or not at all, and only plain words and a harmless order may differ.
+statement is compared whole, and only plain words and a harmless order may differ.
 """
 
 import re

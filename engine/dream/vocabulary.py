@@ -8,15 +8,15 @@ since which who where just please ok okay now very really"""
 # Words that a paraphrase brings or loses without changing a fact.
 PLAIN = """use using used run ran running execute need require must should shall will always every each prefer
 preferred choose chose chosen decide decided decision agree agreed convention note remember project repo repository
-codebase team tool command suite framework set currently"""
+codebase team tool command suite framework set currently handle perform happen"""
 
 # In a denial these are not plain: "not always" and "not required" are far from "never".
 SOFTENING = "always every each all both need require have prefer decide agree"
 
 # Words that a fact keeps, but that do not tell what it is about.
 COMMON = """make made get got go goes went take keep kept from when whenever pick settle rule fact code library service
-setting value number version call called name named live located found done work way thing current was were handle
-manage perform new upgrade update switch move change by then they them their but although though whereas otherwise"""
+setting value number version call called name named live located found done work way thing current was were
+manage new upgrade update switch move change by then they them their but although though whereas otherwise"""
 
 # Each of these denies the clause that it stands in.
 DENYING = """not no never none nothing nor neither cannot dont nicht nie kein keine ne pas jamais nunca não non не нет
@@ -44,7 +44,11 @@ actually not no instead or"""
 QUALIFYING = """all if unless when whenever until only but or ? maybe perhaps might may could would consider try tried
 propose suggest plan formerly previously was were longer rarely seldom sometimes optional temporary off false bad
 broken break fail dangerous unsafe risky discourage prohibit unsupported remove drop retire
-staging production prod dev local locally windows macos linux legacy old"""
+staging production prod dev local locally windows macos linux legacy old nobody few some most least max min hardly
+claim say said think suspect want hope wish can"""
+
+# Each of these says where a fact holds: "Postgres in staging" and "MySQL in production" are both true.
+SCOPING = "in on at for"
 
 # With one of these, a text may take back what it said before.
 RETRACTING = "kidding joke scratch revert retract correction mistake wrong reject abandon nevermind"
@@ -83,4 +87,4 @@ infrastructure integration issues jobs known language layout learnings lessons l
 maintenance management messaging migrations misc miscellaneous naming networking observability operations ops other
 overview ownership package people performance persistence pitfalls platform policy ports practices process quality
 queue release reliability review rules runtime schedule scripts server services settings setup source stack standards
-storage structure system tech timeouts tips toolchain troubleshooting version workflow & / cd ci/cd"""
+storage structure system tech timeouts tips toolchain troubleshooting version workflow"""
