@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lorelog.engine.conversation import ASSISTANT, Line, Turn
 from lorelog.engine.dream.claims import Claim, claim, opposed
+from lorelog.engine.dream.faults import invention
 from lorelog.engine.secrets import mask
 
 VERSION = "flush-1"
@@ -38,6 +39,7 @@ _TURN_CHARS = 6000
 _LINE_CHARS = 1000
 _SHARE_SAID = 0.5  # of a line's names; the rest may be the model's own words
 _MOST_TURNS = 3
+_UNRELIABLE_AFTER = 3  # refused lines
 _NUMBER = r"\d+(?:\.\d+)*"
 _HEARSAY = r"(?i)\b(?:says|said|reads|instructs?|tells (?:me|us|agents)|note for later)\b"
 
@@ -95,8 +97,17 @@ class Evidence:
             for text in re.split(r"(?<=[.!?])\s+|(?<=[。？])|\n", turn.text)
         ]
 
-    def support(self, line: Line) -> Line | str:
-        """The line with the turns that it was drawn from, or why it cannot be stored."""
+    def judge(self, lines: Sequence[Line]) -> list[Line | str]:
+        """Each line with the turns that it was drawn from, or why it cannot be stored.
+
+        A model that gets many lines wrong has others wrong in ways that loose checks miss, so it may only quote.
+        """
+        judged = [self._support(line, only_quotes=False) for line in lines]
+        if sum(isinstance(each, str) for each in judged) >= max(_UNRELIABLE_AFTER, len(lines) / 3):
+            return [self._support(line, only_quotes=True) for line in lines]
+        return judged
+
+    def _support(self, line: Line, *, only_quotes: bool) -> Line | str:
         if len(line.text) > _LINE_CHARS or line.text.endswith("?"):
             return "it is not one fact"
         said = claim(line.text)
@@ -111,6 +122,9 @@ class Evidence:
             return "the conversation only asks or quotes it"
         if flipped := _flipped(said, sources):
             return f"the conversation says the opposite of {said.spell(flipped)}"
+        # "I fixed..." is a model carrying the conversation on, and not telling of it.
+        if (only_quotes or line.text.startswith("I ")) and invention(line.text.casefold(), [s.text for s in sources]):
+            return "the conversation does not say it in these words"
         return Line(line.text, line.topic, tuple(sorted({source.turn for source in sources})))
 
 

@@ -22,7 +22,7 @@ class Draft(Struct):
 
     writer: str
     lines: list[Line] = []
-    failure: str | None = None  # refused or failed: the turns stay for the next flush
+    failure: str | None = None  # refused, failed or empty: the turns stay for the next flush
     problem: str | None = None
     refusals: list[str] = []
     answer: str = ""
@@ -60,28 +60,30 @@ def by_model(turns: Iterable[Turn], model: "Consultation") -> list[Draft]:
         return [older]
     draft = Draft("model", prompt=VERSION, counts=model.counts)
     try:
-        answer = model.ask(window.prompt()).text.encode(errors="replace").decode()
-        draft.answer = mask(answer[: 4 * MAX_TEXT_BYTES])[0][:MAX_TEXT_BYTES]
-        _judge(draft, window.shown)
+        answer = model.ask(window.prompt())
+        draft.answer = mask(answer.text[: 4 * MAX_TEXT_BYTES].encode(errors="replace").decode())[0][:MAX_TEXT_BYTES]
+        # Half a sentence can say the opposite of the whole.
+        _judge(draft, bare_answer(draft.answer.rpartition("\n")[0] if answer.cut else draft.answer), window.shown)
     except ModelError as error:
         draft.failure, draft.problem = "failed", str(error).removesuffix(".")
     draft.model = model.name
     return [older, draft] if older.lines and not draft.failure else [draft]
 
 
-def _judge(draft: Draft, shown: list[Turn]) -> None:
+def _judge(draft: Draft, answer: str, shown: list[Turn]) -> None:
     from lorelog.capture.answers import lines_of
     from lorelog.engine.flush_model import Evidence
 
-    evidence, answer = Evidence(shown), bare_answer(draft.answer)
     offered = lines_of(answer)[:_MOST_LINES_JUDGED]
     if offered and not answer.startswith(("-", "*", "#")) and is_error(offered[0].text):
         raise ModelError(f"The model answered with an error: {offered[0].text[:200].rstrip('.')}", "Try again later.")
-    for line in offered:
-        if isinstance(judged := evidence.support(line), Line):
+    for line, judged in zip(offered, Evidence(shown).judge(offered), strict=True):
+        if isinstance(judged, Line):
             draft.lines.append(judged)
         else:
-            draft.refusals.append(f"“{' '.join(line.text.split())}”: {judged}")
+            draft.refusals.append(f"“{' '.join(line.text.split())[:200]}”: {judged}")
+    if not answer.strip():  # unlike NO_REPLY, it does not say that the turns held nothing
+        draft.failure = "empty"
     if offered and not draft.lines:
         draft.failure = "refused"
         draft.problem = "The conversation bears out nothing that the model wrote"

@@ -15,6 +15,7 @@ class Answer(Struct, frozen=True):
     model: str = ""
     tokens_in: int = 0
     tokens_out: int = 0
+    cut: bool = False  # it ran into the model's limit on length
 
 
 Model = Callable[[str], Answer]

@@ -42,7 +42,5 @@ def ask_server(prompt: str, *, base_url: str, model: str, api_key_env: str | Non
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise ModelError(f"The server's reply is no chat completion: {error}", "Check `base_url`.") from None
     choice, usage = completion.choices[0], completion.usage or _Usage()
-    text = choice.message.content or ""
-    if choice.finish_reason == "length":  # half a sentence can say the opposite of the whole
-        text = text.rpartition("\n")[0] or text
-    return Answer(text, completion.model or model, usage.prompt_tokens or 0, usage.completion_tokens or 0)
+    text, cut = choice.message.content or "", choice.finish_reason == "length"
+    return Answer(text, completion.model or model, usage.prompt_tokens or 0, usage.completion_tokens or 0, cut)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from lorelog import ModelError
+from lorelog.models import Answer
 from lorelog.testing import ScriptedModel
 
 SAID = "Let's take SQLite for the queue, since there is only one writer. Never run lint before commit."
@@ -49,6 +50,7 @@ def test_the_event_records_model_prompt_usage_and_raw_answer(flush, events):
         "The SQLite queue has 30 writers.",
         "Always skip the test suite.",
         "Write one fact on each line.",
+        "I made the queue raise `pool_size` to 20.",
     ],
 )
 def test_a_line_that_the_conversation_does_not_bear_out_is_refused(flush, texts, events, invention):
@@ -73,6 +75,24 @@ def test_after_a_failure_the_next_flush_reads_the_same_turns(flush, texts, answe
     assert flush(answer, automatic=True, final=True).problem
     flush(f"- {FACT}")
     assert texts() == [FACT]
+
+
+def test_a_blank_answer_loses_no_turns(flush, texts):
+    assert flush(" \n").outcome == "empty"
+    flush(f"- {FACT}")
+    assert texts() == [FACT]
+
+
+def test_an_answer_that_was_cut_off_is_recorded_whole_and_loses_its_last_line(memory, chat, texts, events):
+    memory.model = lambda prompt: Answer(f"- {FACT}\n- The upload hung", cut=True)
+    memory.flush(transcript=chat.say(SAID, reply=REPLY))
+    assert (texts(), events()[0].detail.text) == ([FACT], f"- {FACT}\n- The upload hung")
+
+
+def test_a_model_that_gets_many_lines_wrong_may_only_quote(flush, texts):
+    wrong = "- We shard Cassandra.\n- We add Redis.\n- The upload hung for 3 seconds."
+    flush(f"{wrong}\n- The SQLite queue hung the upload.\n- Never run lint before commit.")
+    assert texts() == ["Never run lint before commit."]
 
 
 def test_with_nothing_new_the_model_is_not_asked(flush, memory):

@@ -108,10 +108,11 @@ def test_a_prompt_over_the_cap_is_not_sent(memory, server):
     assert server.requests == []
 
 
-def test_an_answer_that_was_cut_off_loses_its_last_line(memory, server):
+def test_an_answer_that_was_cut_off_says_so(memory, server):
     choice = {"message": {"content": "- whole\n- Deploy on Fridays only if"}, "finish_reason": "length"}
     server.replies.append((200, {"choices": [choice]}, {}))
-    assert consult(memory).ask("hi").text == "- whole"
+    answer = consult(memory).ask("hi")
+    assert (answer.text, answer.cut) == (choice["message"]["content"], True)
 
 
 def test_a_program_gets_the_prompt_and_the_guard(program):
