@@ -10,10 +10,12 @@ from lorelog.history.replaying import Replaying
 from lorelog.history.reverting import Reverting
 from lorelog.maintenance import Maintenance
 from lorelog.notes import Notes
+from lorelog.outline import Outline
 from lorelog.recall import Recall
 from lorelog.reviewing import Reviewing
 from lorelog.searching import Searching
 from lorelog.status import Status
+from lorelog.syncing import Syncing
 from lorelog.transfer import Transfer
 
 
@@ -21,6 +23,7 @@ class Memory(
     Blaming,
     Replaying,
     Reverting,
+    Outline,
     Erasing,
     Maintenance,
     Editing,
@@ -28,6 +31,7 @@ class Memory(
     Capture,
     Dreaming,
     Reviewing,
+    Syncing,
     Transfer,
     Notes,
     Recall,

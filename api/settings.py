@@ -86,6 +86,8 @@ class Mcp(Struct, frozen=True):
 
 class Sync(Struct, frozen=True):
     auto: bool = False
+    remote: str = ""
+    only: tuple[str, ...] = ()  # "global" and the names of projects' folders; none means all
 
 
 class MemoryTable(Struct, frozen=True):

@@ -16,6 +16,7 @@ class Ancestry:
 
     def __init__(self, links: Iterable[tuple[Spot, Spot]]) -> None:
         self._links: dict[str, list[tuple[int, Spot]]] = defaultdict(list)
+        self._pasts: dict[tuple[str, int], Past] = {}
         for (strand, seq), parent in sorted(links):
             self._links[strand].append((seq, parent))
 
@@ -35,6 +36,15 @@ class Ancestry:
     def before(self, spot: Spot) -> Past:
         """All that an event knew of, without itself."""
         return self.past([spot]) | {spot[0]: spot[1] - 1}
+
+    def knew(self, later: Spot, earlier: Spot) -> bool:
+        """Whether one event is another, or knew of it."""
+        if later[0] == earlier[0]:
+            return later[1] >= earlier[1]
+        stretch = later[0], bisect_left(self._links[later[0]], (later[1] + 1,))  # between two links, nothing is learnt
+        if stretch not in self._pasts:
+            self._pasts[stretch] = self.past([later])
+        return within(earlier, self._pasts[stretch])
 
     def heads(self, spots: Iterable[Spot]) -> list[Spot]:
         """Those of these events that none of the others knew of. More than one means that they are concurrent."""
