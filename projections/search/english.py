@@ -23,13 +23,23 @@ stand stood,steal stole stolen,stick stuck,swim swam,take took taken,teach taugh
 throw threw thrown,understand understood,wake woke woken,wear wore worn,win won,woman women,write wrote written"""
 
 # Words of everyday speech and programming. A small store cannot tell that they are common, so this list does.
-EVERYDAY = """able actually add allow always app ask back bad better big bit bug call case change check class code come
-create current data day default different easy end enough error even example fail feel file find fine first fix folder
-function get give go good great happen help idea instead issue keep kind know last later let line list little long look
-lot love make maybe mean method move name need never new next nice note number old one open part people place point
-problem project put quick read recent remove return right run say see seem set show simple small start stop stuff sure
-take talk tell test think time today try turn two type update use user usually value want way week well work write wrong
-year"""
+EVERYDAY = """able across act activity actually add advice age ago agree allow almost alone along always amount answer
+app appear approach area around ask available away back bad based become begin believe best better big bit book bring
+bug business buy call care carry case cause certain chance change check child choice choose city class clear close code
+come common company complete consider continue correct cost country couple course create current data day decide default
+describe detail difference different difficult early easy effect end enjoy enough error especially even event exactly
+example expect experience explain face fact fail family far fast faster favorite favourite feel file finally find fine
+finish first fix focus folder follow free friend full fun function future game general get give go good great group
+guess half hand happen hard head hear help high hold home hope hour house huge idea important improve include
+information input instead interest issue job keep kid kind know large last late later learn least leave less let level
+life line list little live long look lot love low main make matter maybe mean meet method mind minute moment money month
+morning move name need never new next nice night note nothing notice number often old one open opinion output part
+people perhaps person pick piece place plan play point possible pretty probably problem project provide put question
+quick quite raise rather read ready real reason recent recommend remember remove result return right room run say school
+second see seem sense set several share short show side similar simple since small soon sorry sound special spend start
+step stop story strong stuff suggest support suppose sure take talk tell test think thought three time tip today
+together tomorrow tonight top true try turn two type understand update use useful user usually value wait walk want
+watch way week weekend well whole wish wonder word work world worry write wrong year yesterday young"""
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -41,4 +51,4 @@ WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", 
 CORRECTING = "actually anymore changed corrected correction instead longer moved now replaced switched update wrong"
 
 # Parts of the lines that matter most in a pasted log.
-TROUBLE = (b"rror", b"ERR", b"xception", b"ail", b"FAIL", b"atal", b"FATAL", b"panic", b"WARN", b"denied", b"refused")
+TROUBLE = (b"err", b"exception", b"fail", b"fatal", b"panic", b"warn", b"denied", b"refused", b"killed", b"timeout")

@@ -9,6 +9,7 @@ from lorelog.projections.search import english
 from lorelog.projections.search.scoring import Match
 
 COMPARED_CHARS = 600
+SHORT_CHARS = 200  # in a longer text, a correcting word may be about anything
 ALIKE = 0.5  # hits that share less of their words are no repeats
 RESTATES, CORRECTS = 0.6, 0.3  # the share of an older hit's words in a newer one, without and with a correcting word
 
@@ -42,6 +43,7 @@ def arrange(hits: Sequence[Ranked], mmr_lambda: float) -> list[Ranked]:
                 at, outdone = other, at
         if outdone != at:
             hits[at].relevance = max(hits[at].relevance, hits[outdone].relevance)
+            hits[at].merit = max(hits[at].merit, hits[outdone].merit)
             hits[at].explanation["correction"] = 1.0
         if (repeat := waiting.pop(at)) and mmr_lambda < 1:
             hits[at].explanation["repeat"] = repeat
@@ -60,4 +62,6 @@ def _corrects(new: Ranked, old: Ranked, shared: float, says_so: bool) -> bool:
         return False
     asked = old.match.words
     answered = sum(value for term, value in asked.items() if term in new.match.words) / (sum(asked.values()) or 1)
-    return answered > 0.65 if says_so else answered > 0.99 and shared >= RESTATES
+    if says_so and max(len(new.item.text), len(old.item.text)) <= SHORT_CHARS and answered > 0.65:
+        return True
+    return answered > 0.99 and shared >= RESTATES and len(new.item.text) < 2 * len(old.item.text)

@@ -43,11 +43,14 @@ def _relative(before: str, word: str, after: str, then: str, today: date) -> tup
             return ago(count * unit + unit // 2, count * unit - unit // 2), (word, after, then)
         if before in ("last", "past"):
             return ago(count * unit, 0), (before, word, after)
+    if word == "the" and after in ("last", "past") and then in _DAYS_IN:
+        return ago(_DAYS_IN[then], 0), (after, then)
     if word in _DAYS_IN and before == "past":
         return ago(_DAYS_IN[word], 0), (before, word)
     if word in ("week", "month", "year") and before in ("this", "last"):
         end = today if before == "this" else _start(word, today) - timedelta(1)
-        return (_start(word, end), end), (before, word)
+        # Late in a week, people say "last week" of its first days too.
+        return (_start(word, end), max(end, today - timedelta(5)) if word == "week" else end), (before, word)
     return None
 
 

@@ -6,6 +6,7 @@ from datetime import date
 from math import log
 
 from msgspec import Struct
+from Stemmer import Stemmer
 
 from lorelog.projections.search import analysis, english
 from lorelog.projections.search.analysis import chunks, is_filler, is_unspaced, terms, terms_of
@@ -23,7 +24,7 @@ UNSEEN_ITEMS = 300
 EVERYDAY_SHARE = 0.05  # of those, how many hold an everyday word
 DATE_WORD_SHARE = 0.5  # of its weight, what is left to a word that names a date
 
-_EVERYDAY = frozenset(map(analysis.term, english.EVERYDAY.split()))
+_EVERYDAY = frozenset(Stemmer("english", 0).stemWords(english.EVERYDAY.split()))
 _DATE_CUES = frozenset(
     (*english.MONTHS, *english.WEEKDAYS, *(month[:3] for month in english.MONTHS), "ago", "today", "yesterday")
 ) | {"last", "past", "week", "month", "year"}
@@ -66,7 +67,7 @@ class Vocabulary:
         counts, total = self.counts(asked), self.size + UNSEEN_ITEMS
         words = []
         for term in asked:
-            everyday = term in _EVERYDAY or is_filler(term) or (len(term) < 3 and term.isdigit())
+            everyday = term in _EVERYDAY or is_filler(term) or (term.isascii() and len(term) <= 1 + term.isdigit())
             items = counts.get(term, 0)
             holding = items + everyday * EVERYDAY_SHARE * UNSEEN_ITEMS + 0.5
             words.append(Word(term, log((total + 1) / holding), items, everyday))

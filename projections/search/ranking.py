@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from datetime import datetime
-from typing import TYPE_CHECKING
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -11,27 +11,16 @@ from lorelog.projections.block import staleness
 from lorelog.projections.schema import ITEM_COLUMNS, to_item
 from lorelog.projections.search.ordering import Ranked, arrange
 from lorelog.projections.search.postings import Postings
-from lorelog.projections.search.query import Query, Vocabulary, understand
-from lorelog.projections.search.scoring import KIN, Match, Scorer
+from lorelog.projections.search.query import Query, Vocabulary, Word, understand
+from lorelog.projections.search.scoring import Likeness, Match, Scorer
 from lorelog.projections.search.terms import NUMBER_MASK, is_journal_key
 
-if TYPE_CHECKING:
-    from typing import Protocol
-
-    class Likeness(Protocol):
-        """How near the items of one scope are to a query in meaning, by id: a cosine, and 0 where unknown."""
-
-        def nearest(self, count: int) -> list[str]: ...
-        def of(self, id: str) -> float: ...
-
-
 POOL = 30  # candidates of each scope that are scored in full
-PASSAGE_POOL = 10
 ARRANGED = 15  # the best hits, among which variety and corrections count
 AGE_SHARE = 0.1  # the most that age takes from a journal line
-SCORE_ROOT = 4  # so that a score of 0.9 takes in the hits that are about two thirds as good as the best
-UNRELATED = 0.2  # a cosine that any two texts may have
-MEANING_SCALE = 1.0
+UNRELATED = 0.15  # a likeness that any two texts may have
+MEANING_SCALE = 0.4  # makes a good likeness count as much as the best match by words, at the default weights
+FAIR_MATCH = 0.5  # of the query's weight; where no hit has as much, meaning counts for more
 
 
 class Hit(Struct):
@@ -73,7 +62,7 @@ def search(
     tuning: Tuning,
     relevant: bool = False,
     exclude: Collection[str] = (),
-    meaning: "Mapping[str, Likeness] | None" = None,
+    meaning: Mapping[str, Likeness] | None = None,
 ) -> list[Hit]:
     """The best items for `query`, best first. With `relevant`, only those that bear on it enough to give unasked."""
     postings = {name: Postings(db) for name, db in scopes.items()}
@@ -81,20 +70,20 @@ def search(
     if limit <= 0 or not vocabulary.size:
         return []
     if relevant:
-        from lorelog.projections.search.relevance import questions
+        from lorelog.projections.search.relevance import bearing
 
-        asked = [*questions(query, vocabulary, now.date())]
-        pool = max(limit, POOL // 2 if len(asked) == 1 else PASSAGE_POOL)
-        matches = [match for each in asked for match in _bearing(postings, *each, pool, tuning, exclude)]
+        words, matches = None, [*bearing(query, postings, vocabulary, now.date(), tuning.weights, exclude)]
     else:
-        asked = [(understand(query, vocabulary, now.date(), guessing=True), 0)]
-        matches = [*_matches(postings, asked[0][0], max(POOL, limit + limit // 2), tuning, exclude, meaning or {})]
-    ranked = _rank(scopes, matches, max(limit, ARRANGED), now, tuning, meaning)
+        asked = understand(query, vocabulary, now.date(), guessing=True)
+        words, pool = asked.words, max(POOL, limit + limit // 2)
+        matches = [*_matches(postings, asked, pool, tuning, exclude, meaning or {})]
+    fair = FAIR_MATCH * sum(word.weight for word in words or ()) if meaning else None
+    ranked = _rank(scopes, matches, max(limit, ARRANGED), now, tuning, fair)
     ranked[:ARRANGED] = arrange(ranked[:ARRANGED], tuning.mmr_lambda)
-    shown = {term: word.weight * KIN for each, _ in asked for word in each.words for term in word.kin}
-    shown |= {word.term: word.weight for each, _ in asked for word in each.words}
-    kept = [hit for hit in ranked if _score(hit) >= tuning.min_score]
-    return [_hit(hit, now, None if relevant else shown) for hit in kept[:limit]]
+    # Age and variety move a hit down, and its score with it, but never hide it.
+    kept = [hit for hit in ranked if _score(hit.relevance) >= tuning.min_score][:limit]
+    scores = accumulate((max(_score(hit.merit / kept[0].merit), tuning.min_score) for hit in kept), min)
+    return [_hit(hit, score, now, words) for hit, score in zip(kept, scores, strict=True)]
 
 
 def _matches(
@@ -103,26 +92,15 @@ def _matches(
     pool: int,
     tuning: Tuning,
     exclude: Collection[str],
-    meaning: "Mapping[str, Likeness]",
+    meaning: Mapping[str, Likeness],
 ) -> Iterator[Match]:
     for name, scope in postings.items():
-        scorer = Scorer(name, scope, query)
+        scorer = Scorer(name, scope, query, meaning.get(name))
         lines = scorer.best(scorer.matching(), pool, tuning.weights, exclude)
         if likeness := meaning.get(name):
             near = {id for id in likeness.nearest(pool // 2) if likeness.of(id) > UNRELATED}
             lines += scorer.lines(near - {line.id for line in lines})
         yield from (match for match in scorer.score(lines, spread=True) if match.line.id not in exclude)
-
-
-def _bearing(
-    postings: dict[str, Postings], query: Query, needed: float, pool: int, tuning: Tuning, exclude: Collection[str]
-) -> Iterator[Match]:
-    from lorelog.projections.search.relevance import bears
-
-    for name, scope in postings.items():
-        scorer = Scorer(name, scope, query)
-        lines = scorer.best(scorer.matching(), pool, tuning.weights, exclude)
-        yield from scorer.score([line for line in lines if bears(scorer, line, needed)], spread=False)
 
 
 def _rank(
@@ -131,17 +109,17 @@ def _rank(
     count: int,
     now: datetime,
     tuning: Tuning,
-    meaning: "Mapping[str, Likeness] | None",
+    fair: float | None,
 ) -> list[Ranked]:
-    """The best `count` by merit, each item once."""
-    best_text = max((match.score for match in matches), default=0) or 1
+    """The best `count` by merit, each item once. Meaning counts if the score of a `fair` match is given."""
+    best_text = max([fair or 0, *(match.score for match in matches)]) or 1
     scored = []
     for match in matches:
         journal, factors = is_journal_key(match.line.key), {}
         relevance = match.score / best_text
-        if meaning:
-            factors["meaning"] = cosine = meaning[match.scope].of(match.line.id)
-            relevance = tuning.text_weight * relevance + tuning.vector_weight * MEANING_SCALE * max(cosine, 0)
+        if fair is not None:
+            factors["meaning"] = match.meaning
+            relevance = tuning.text_weight * relevance + tuning.vector_weight * MEANING_SCALE * match.meaning
         factors["source"] = weight = tuning.weights.get("session" if journal else match.scope, 1)
         days = max(now.timestamp() - match.line.time, 0) / 86400
         fading = journal and tuning.half_life_days and not match.date
@@ -160,17 +138,18 @@ def _rank(
     ]
 
 
-def _score(hit: Ranked) -> float:
-    return round(float(hit.relevance ** (1 / SCORE_ROOT)), 4)
+def _score(share: float) -> float:
+    """From a share of the best hit's relevance. The usual thresholds, 0.9 and 0.7, are about a half and a third."""
+    return round(1 - (1 - min(share, 1)) ** 3, 6)
 
 
-def _hit(hit: Ranked, now: datetime, shown: dict[str, float] | None) -> Hit:
+def _hit(hit: Ranked, score: float, now: datetime, words: list[Word] | None) -> Hit:
     item, match = hit.item, hit.match
     snippet = item.text
-    if shown is not None:
+    if words is not None:  # what is given unasked is given whole
         from lorelog.projections.search import snippets
 
-        snippet = snippets.snippet(item.text, shown)
+        snippet = snippets.snippet(item.text, words)
     added = {f"word:{term.strip()}": value for term, value in match.words.items()}
     added |= {"context": match.context, "date": match.date}
     factors = {"heading": match.heading} | hit.explanation
@@ -178,6 +157,6 @@ def _hit(hit: Ranked, now: datetime, shown: dict[str, float] | None) -> Hit:
     parts |= {name: value for name, value in factors.items() if value != 1 or name not in ("heading", "source", "age")}
     return Hit(
         item.id, item.text, "session" if is_journal_key(match.line.key) else match.scope, item.at, item.ref,
-        _score(hit), staleness(item, now), item.topic, item.page, item.session, item.author, item.confirmed, snippet,
+        score, staleness(item, now), item.topic, item.page, item.session, item.author, item.confirmed, snippet,
         {name: round(value, 3) for name, value in parts.items()},
     )  # fmt: skip

@@ -1,86 +1,83 @@
-"""Whether an item bears on a prompt at all, whatever else the store holds.
+"""Whether an item bears on a prompt at all, and is not merely the best of a bad lot.
 
-A prompt is taken a passage at a time, so that a question is not drowned by the log pasted under it. An item bears on
-a passage if it has a fair share of all that the passage says, and if that is more than chance would give.
+An item bears on a passage if it has a fair share of all that the passage says, and more than chance would give it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from datetime import date
-from math import log
+from math import log2, log10
 
-from lorelog.projections.search import english
-from lorelog.projections.search.analysis import chunks, is_unspaced
-from lorelog.projections.search.query import Query, Vocabulary, Word, telling, understand
-from lorelog.projections.search.scoring import Line, Scorer, brevity
+from lorelog.projections.search.analysis import is_unspaced
+from lorelog.projections.search.passages import FAILURE, PASTED, TYPED, Passage, passages
+from lorelog.projections.search.postings import Postings
+from lorelog.projections.search.query import Vocabulary, Word, telling, understand
+from lorelog.projections.search.scoring import Line, Match, Scorer, brevity
 
-COVER = 0.3  # of a passage's weight
-ENOUGH = 2.4  # so many rare words in common are no accident, however much else the passage says
-LEAST = 0.55  # of a rare word's weight
-PER_PASSAGE = 0.3  # what each doubling of the passages adds to that
+COVER = 0.3  # of the passage's weight
+LONE = 0.7  # what a word counts for if it is the only one in common
+# In rare words: the least by kind of passage, what each doubling of their number adds, and what is always enough.
+LEAST, PER_DOUBLING, ENOUGH = {TYPED: 0.4, FAILURE: 0.9, PASTED: 1.6}, 0.3, 3.0
+FOLLOWER = 0.6  # once one item has what is needed, others need only this share of it
+EVERYDAY_WORTH = 0.6
+PASTED_WORTH = 0.4  # of a score, so that hits for what was typed come first
+LONG_BYTES = 800
 
-LONG_BYTES = 1000
-
-MAX_CHUNKS = 300  # distinct ones that are read of a long prompt
-MAX_PASSAGE_CHUNKS = 40
-MAX_PASSAGES = 5  # that are searched for
-
-_FILLER = frozenset(english.FILLER.encode().split())
-_ENDS = {". ": ".\n", "? ": "?\n", "! ": "!\n", "。": "\n", "？": "?\n", "！": "\n"}
+MAX_PASSAGES = 4  # that are searched for
+POOL = 24  # candidates of each scope, shared among the passages
 
 
-def questions(prompt: str, vocabulary: Vocabulary, today: date) -> Iterator[tuple[Query, float]]:
-    """The passages that some item may bear on, each with the weight that such an item must have of it."""
-    passages, total = _passages(prompt)
-    asked = [telling(passage) for passage in passages]
-    vocabulary.counts({term for terms in asked for term in terms})
-    rare = vocabulary.rare_weight
+def bearing(
+    prompt: str,
+    scopes: Mapping[str, Postings],
+    vocabulary: Vocabulary,
+    today: date,
+    weights: Mapping[str, float],
+    exclude: Collection[str],
+) -> Iterator[Match]:
+    """The matches of items that bear on the prompt. An item may match several passages."""
+    hopeful = _hopeful(prompt, vocabulary)
+    for passage, needed in hopeful:
+        query = understand(b" ".join(passage.chunks).decode(), vocabulary, today, guessing=False)
+        held = []
+        for name, postings in scopes.items():
+            scorer = Scorer(name, postings, query)
+            best = scorer.best(scorer.matching(), POOL // max(len(hopeful), 2), weights, exclude)
+            held.append((scorer, {line: _evidence(scorer, line, needed) for line in best}))
+        if any(evidence >= needed for _, lines in held for evidence in lines.values()):
+            for scorer, lines in held:
+                for match in scorer.score([line for line in lines if lines[line] >= needed * FOLLOWER], spread=False):
+                    match.share = PASTED_WORTH if passage.kind == PASTED else 1
+                    yield match
+
+
+def _hopeful(prompt: str, vocabulary: Vocabulary) -> list[tuple[Passage, float]]:
+    """The passages that an item is likeliest to bear on, each with the evidence that it would need."""
+    read = [(passage, telling(passage.chunks)) for passage in passages(prompt)]
+    vocabulary.counts({term for _, terms in read for term in terms})
+    # That the store lacks a word tells little in a small one, and in a large one that the subject is foreign.
+    rare, foreign = vocabulary.rare_weight, min(0.45 * log10(vocabulary.size + 1), 1.5)
     hopeful = []
-    for place, (passage, terms) in enumerate(zip(passages, asked, strict=True)):
+    for place, (passage, terms) in enumerate(read):
         words = vocabulary.weigh(terms)
-        floor = rare * (LEAST + PER_PASSAGE * log(total if place >= 2 else min(total, 2), 2))
-        needed = max(floor, min(COVER * sum(map(_said, words)), ENOUGH * rare))
-        known = [word.weight for word in words if word.items]
-        if sum(known) >= needed or place < 2:
-            hopeful.append((place >= 2, -sum(known[:3]), place, passage, needed))
-    for *_, passage, needed in sorted(hopeful)[:MAX_PASSAGES]:
-        yield understand(b" ".join(passage).decode(), vocabulary, today, guessing=False), needed
+        known = [_worth(word) for word in words if word.items]
+        # Most unknown pairs of an unspaced script only straddle two words.
+        unknown = sum(_worth(word) / (4 if is_unspaced(word.term[0]) else 1) for word in words if not word.items)
+        said = sum(known) + foreign * unknown
+        least = LEAST[passage.kind] + PER_DOUBLING * log2(passage.rivals)
+        needed = max(least * rare, min(COVER * said, ENOUGH * rare))
+        if words and (sum(known) >= needed or place < 2):  # the first may yet match by a date or a related form
+            hopeful.append((passage.kind == PASTED, place >= 2, -sum(known[:3]) / needed, place, passage, needed))
+    return [(passage, needed) for *_, passage, needed in sorted(hopeful)[:MAX_PASSAGES]]
 
 
-def _said(word: Word) -> float:
-    """Most unknown pairs of an unspaced script only straddle two words."""
-    return word.weight / 4 if not word.items and is_unspaced(word.term[0]) else word.weight
+def _worth(word: Word) -> float:
+    return word.weight * (EVERYDAY_WORTH if word.everyday else 1)
 
 
-def _passages(prompt: str) -> tuple[list[list[bytes]], int]:
-    """The sentences and lines that are worth reading, the likeliest first, and how many there are in all."""
-    for end, broken in _ENDS.items():
-        prompt = prompt.replace(end, broken)
-    lines = prompt.encode(errors="ignore").split(b"\n")
-    # Lines of a log that differ only in their numbers say the same.
-    lines = [line for shape, line in {line.translate(None, b"0123456789"): line for line in lines}.items() if shape]
-    lines[1:] = lines[-1:0:-1][:1] + sorted(lines[1:-1], key=_promise, reverse=True)
-    passages, seen = [], set[bytes]()
-    for line in lines:
-        found = chunks(line.decode())
-        for start in range(0, len(found), MAX_PASSAGE_CHUNKS):
-            if len(seen) < MAX_CHUNKS:
-                passages.append(found[start : start + MAX_PASSAGE_CHUNKS])
-                seen.update(passages[-1])
-        if len(seen) >= MAX_CHUNKS:
-            break
-    return passages, max(len(lines), len(passages))
-
-
-def _promise(line: bytes) -> int:
-    """Questions, failures and prose come before code."""
-    trouble = any(map(line.__contains__, english.TROUBLE))
-    return 5 * line.endswith(b"?") + 3 * trouble + min(len(_FILLER.intersection(line.split())), 4)
-
-
-def bears(scorer: Scorer, line: Line, needed: float) -> bool:
-    """Whether a line has enough of a passage. A long one has more words by chance, so they count for less."""
+def _evidence(scorer: Scorer, line: Line, needed: float) -> float:
+    """How much of a passage a line has. A long one has more words by chance, so they count for less."""
     held = scorer.held(line)
-    if all(word.everyday for word in scorer.words):
-        return scorer.is_dated(line) or (len(held) > 1 and len(held) == len(scorer.words))
-    weight = sum(word.weight * share for word, share in held) * min(brevity(line.size) / brevity(LONG_BYTES), 1)
-    return weight >= needed and not all(word.everyday for word, _ in held)
+    if all(word.everyday for word, _ in held):
+        return needed if scorer.is_dated(line) and all(word.everyday for word in scorer.words) else 0
+    weight = sum(_worth(word) * share for word, share in held)
+    return weight * min(brevity(line.size) / brevity(LONG_BYTES), 1) * (LONE if len(held) == 1 else 1)

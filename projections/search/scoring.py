@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from datetime import date, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -15,23 +14,28 @@ from lorelog.projections.search.terms import HEADING, NUMBER_MASK, as_json, is_j
 
 # What a word is worth in an item, as a share of its weight: in a related form, once, twice, and more often.
 KIN, ONCE, TWICE, OFTEN = 0.5, 1.0, 1.33, 1.55
-PIVOT_BYTES, LENGTH_POWER = 300, 0.6
+PIVOT_BYTES, LENGTH_POWER = 400, 0.65
 HEADING_BOOST = 1.3
 DATE_WEIGHT = 5.0  # that of a rare word
-DAYS_TO_TELL = 7  # what happens is often written down a little later, which counts for half
 
-# A line borrows the words that it lacks from those around it, by their distance, and gains from its entry's.
-NEIGHBOURS = {-2: 0.3, -1: 0.6, 1: 0.45, 2: 0.3}
-ENTRY_SHARE, ENTRY_REACH = 0.25, 5
+# A line borrows the words that it lacks from those around it in its entry, by their distance.
+NEIGHBOURS = {-1: 0.6, 1: 0.45}
+FARTHER, ENTRY_REACH = 0.3, 4
 SITTING_SECONDS = 12 * 3600
 SELF_CONTAINED_BYTES = 250  # a longer line needs its surroundings less
 
 ENOUGH_MATCHES = 3000  # once rarer words have found so many items, commoner ones only add to their scores
 LEADERS = 10  # the best candidates, whose neighbours are candidates too
 
-_LAST_DAY = date(9999, 1, 1)
 _SERVED = "NOT EXISTS (SELECT 1 FROM hushed WHERE hushed.item = items.item)"
 _LINE = "n, length(CAST(text AS BLOB)), page != 'notes', item, time"
+
+
+class Likeness(Protocol):
+    """How much nearer to a query in meaning than the usual one each item of a scope is, by id."""
+
+    def nearest(self, count: int) -> list[str]: ...
+    def of(self, id: str) -> float: ...
 
 
 class Line(NamedTuple):
@@ -42,7 +46,7 @@ class Line(NamedTuple):
 
 
 class Match(Struct):
-    """An item's score, in parts."""
+    """An item's score by words, in parts, and its score by meaning."""
 
     scope: str
     line: Line
@@ -50,15 +54,17 @@ class Match(Struct):
     context: float
     date: float
     heading: float
+    meaning: float
+    share: float = 1.0  # what the part of the query that it matched counts for
 
     @property
     def score(self) -> float:
-        return (sum(self.words.values()) + self.context + self.date) * self.heading
+        return (sum(self.words.values()) + self.context + self.date) * self.heading * self.share
 
 
 def brevity(size: int) -> float:
     """A word says less of a long text. The scale is fixed, so that scores compare between scopes."""
-    return float((2 / (1 + size / PIVOT_BYTES)) ** LENGTH_POWER)
+    return float((1 + (size / PIVOT_BYTES) ** 2) ** (-LENGTH_POWER / 2))
 
 
 def _line(n: int, size: int, journal: bool, id: str, time: float) -> Line:
@@ -66,8 +72,8 @@ def _line(n: int, size: int, journal: bool, id: str, time: float) -> Line:
 
 
 class Scorer:
-    def __init__(self, scope: str, postings: Postings, query: Query) -> None:
-        self._scope, self._db, self.words = scope, postings.db, query.words
+    def __init__(self, scope: str, postings: Postings, query: Query, likeness: Likeness | None = None) -> None:
+        self._scope, self._db, self.words, self._likeness = scope, postings.db, query.words, likeness
         self._levels: list[list[tuple[BitMap, float]]] = []  # for each word, who has it at least so well
         for word in query.words:
             levels = [*zip(postings.holders(word.term), (ONCE, TWICE, OFTEN), strict=True)]
@@ -77,9 +83,6 @@ class Scorer:
         headings = postings.counts([HEADING + word.term for word in query.words if not word.everyday])
         self._headed = BitMap.union(BitMap(), *(postings.holders(term)[0] for term in headings))
         self._dated = postings.dated(query.periods)
-        self._about = postings.dated(
-            [(first, min(last, _LAST_DAY) + timedelta(DAYS_TO_TELL)) for first, last in query.periods]
-        )
 
     def held(self, line: Line) -> list[tuple[Word, float]]:
         """The words that a line has, each in full or in a related form."""
@@ -104,7 +107,7 @@ class Scorer:
         """About the best lines by what they hold themselves, best first."""
         if not among:
             return []
-        weighted = [(self._about & among, DATE_WEIGHT / 2), (self._dated & among, DATE_WEIGHT / 2)]
+        weighted = [(self._dated & among, DATE_WEIGHT)]
         for word, levels in zip(self.words, self._levels, strict=True):
             below = 0.0
             for keys, worth in levels:
@@ -136,7 +139,7 @@ class Scorer:
         worth = self._worth(line for entry in entries for line in entry.values())
         matches = {entry[0].key: self._match(entry, 0, worth) for entry in entries}
         for entry in entries[: LEADERS * spread]:
-            for at in NEIGHBOURS:
+            for at in -2, -1, 1, 2:
                 if at in entry and entry[at].key not in matches and worth[entry[at].key]:
                     matches[entry[at].key] = self._match(entry, at, worth)
         return [*matches.values()]
@@ -170,16 +173,17 @@ class Scorer:
         line = entry[at]
         own, need = worth[line.key], min(1, SELF_CONTAINED_BYTES / line.size)
         borrowed: dict[str, float] = {}
-        entry_has: dict[str, float] = {}
         for place, other in entry.items():
-            share = NEIGHBOURS.get(place - at, 0) * need
+            share = NEIGHBOURS.get(place - at, FARTHER) * need
             for term, value in worth[other.key].items():
-                if value > entry_has.get(term, 0):
-                    entry_has[term] = value
                 if (gain := value * share - own.get(term, 0)) > borrowed.get(term, 0):
                     borrowed[term] = gain
-        # Every line counts as its own entry, so that a note is not the worse for standing alone.
-        whole = sum(entry_has.values() if is_journal_key(line.key) else own.values())
-        dated = DATE_WEIGHT / 2 * ((line.key in self._dated) + (line.key in self._about))
         heading = HEADING_BOOST if line.key in self._headed else 1.0
-        return Match(self._scope, line, own, sum(borrowed.values()) + ENTRY_SHARE * need * whole, dated, heading)
+        meaning = 0.0
+        if self._likeness:
+            beside = max(
+                (self._likeness.of(entry[at + step].id) for step in NEIGHBOURS if at + step in entry), default=0
+            )
+            meaning = (self._likeness.of(line.id) + FARTHER * beside) * brevity(line.size) * heading
+        dated = DATE_WEIGHT * self.is_dated(line)
+        return Match(self._scope, line, own, sum(borrowed.values()), dated, heading, meaning)

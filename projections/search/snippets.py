@@ -1,20 +1,22 @@
 """The part of a long text that shows why it was found."""
 
-from collections.abc import Mapping
+from itertools import pairwise
 
 from lorelog.projections.search.analysis import terms
+from lorelog.projections.search.query import Word
 
 WIDTH = 300
 STRIDE = WIDTH // 3
 
 
-def snippet(text: str, weights: Mapping[str, float]) -> str:
-    """The stretch of `text` that holds most of the terms' weight, with an ellipsis where it is cut."""
+def snippet(text: str, words: list[Word]) -> str:
+    """The stretch of `text` that holds most of the words' weight, with an ellipsis where it is cut."""
     if len(text) <= WIDTH:
         return text
+    weights = {term: word.weight / 2 for word in words for term in word.kin} | {w.term: w.weight for w in words}
     cuts = [0, *(_cut(text, at) for at in range(STRIDE, len(text), STRIDE)), len(text)]
     # One letter more, so that no pair of an unspaced script is lost to a cut.
-    found = [weights.keys() & terms(text[start : end + 1]) for start, end in zip(cuts, cuts[1:], strict=False)]
+    found = [weights.keys() & terms(text[start : end + 1]) for start, end in pairwise(cuts)]
 
     def shown(at: int) -> tuple[float, bool]:
         held = set[str]().union(*found[at : at + 3])

@@ -1,0 +1,1 @@
+"""Search by meaning, which the `semantic` extra and `[memory.embedding]` switch on."""

@@ -1,0 +1,76 @@
+"""A prompt as passages, so that a question is not drowned by the code or the log pasted under it."""
+
+from typing import NamedTuple
+
+from lorelog.projections.search import english
+from lorelog.projections.search.analysis import chunks
+
+TYPED, FAILURE, PASTED = range(3)
+
+MAX_CHARS = 200_000  # half from each end
+MAX_CHUNKS = 250  # the distinct ones that are read
+MAX_PASSAGE_CHUNKS = 40
+SHORT_CHARS = 300
+
+_FILLER = frozenset(english.FILLER.encode().split())
+_SENTENCE_ENDS = [(end.encode(), f"{end}\n".encode()) for end in (". ", "? ", "! ", "。", "？", "！")]
+_DIGITS = b"0123456789"
+
+
+class Passage(NamedTuple):
+    chunks: list[bytes]
+    kind: int
+    rivals: int  # how many passages of its kind the prompt has
+
+
+def passages(prompt: str) -> list[Passage]:
+    """Those that are worth reading, the likeliest first: what was typed, then failures, then other pasted lines."""
+    if len(prompt) > MAX_CHARS:
+        prompt = f"{prompt[: MAX_CHARS // 2]}\n{prompt[-MAX_CHARS // 2 :]}"
+    typed, failures, pasted = _sort_lines(prompt.encode(errors="ignore"))
+    prose = b"\n".join(typed)
+    for end, broken in _SENTENCE_ENDS:
+        prose = prose.replace(end, broken)
+    sentences = [*filter(bytes.strip, prose.split(b"\n"))]
+    found, seen = [], set[bytes]()
+    if len(sentences) > 1 and len(prose) <= SHORT_CHARS:
+        found.append(Passage(chunks(prose.decode()), TYPED, 1))
+    for kind, lines in (TYPED, sentences), (FAILURE, failures), (PASTED, pasted):
+        from_both_ends = [line for pair in zip(lines, reversed(lines), strict=True) for line in pair][: len(lines)]
+        for line in from_both_ends:
+            if len(seen) >= (MAX_CHUNKS * 2 // 3 if kind == TYPED else MAX_CHUNKS):
+                break
+            # Times, sizes and ids fill a log, and match by chance.
+            words = [word for word in chunks(line.decode()) if kind == TYPED or not _is_noise(word)]
+            for start in range(0, min(len(words), MAX_CHUNKS), MAX_PASSAGE_CHUNKS):
+                found.append(Passage(words[start : start + MAX_PASSAGE_CHUNKS], kind, len(lines)))
+                seen.update(found[-1].chunks)
+    return found
+
+
+def _sort_lines(prompt: bytes) -> tuple[list[bytes], list[bytes], list[bytes]]:
+    """Typed lines, failures and other pasted lines. Of those that differ only in numbers and ids, one is kept."""
+    typed, pasted = [], {}
+    parts = prompt.strip().split(b"```")
+    for part_number, part in enumerate(parts):
+        fenced, lines = part_number % 2, part.split(b"\n")
+        for at, line in enumerate(lines[fenced and len(lines) > 1 :]):  # a fence's first line names its language
+            at_an_end = (part_number, at) in ((0, 0), (len(parts) - 1, len(lines) - 1))
+            if not fenced and _is_prose(line, at_an_end):
+                typed.append(line)
+            elif shape := line.translate(None, _DIGITS + b"abcdef \t\r"):
+                pasted[shape] = line
+    flush_left = (line for line in pasted.values() if not line.startswith((b"  ", b"\t")))  # code is indented
+    failures = {line: None for line in flush_left if any(map(line.lower().__contains__, english.TROUBLE))}
+    return typed, [*failures], [line for line in pasted.values() if line not in failures]
+
+
+def _is_prose(line: bytes, at_an_end: bool) -> bool:
+    if line.startswith((b"  ", b"\t")) or line[:20].translate(None, b"-:/[T ")[:6].isdigit():
+        return False
+    return at_an_end or len(line) - len(line.translate(None, b"(){}[]=;<>|\\")) <= len(line) // 20
+
+
+def _is_noise(chunk: bytes) -> bool:
+    letters = len(chunk.translate(None, _DIGITS))
+    return chunk[0] in _DIGITS or (letters < len(chunk) > 7 and not chunk.strip(_DIGITS + b"abcdef-"))
