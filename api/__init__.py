@@ -15,37 +15,24 @@ from lorelog.engine.errors import (
     StorageError,
     SyncError,
 )
-from lorelog.engine.events import Actor, Change, Event
-from lorelog.engine.items import Item
 
 if TYPE_CHECKING:
-    from lorelog.memory import Memory
+    from lorelog.public import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:
-        """`Memory` is loaded on first use: every hook imports this package, and needs little of it."""
-        if name != "Memory":
+        """The rest is loaded on first use: every hook imports this package, and needs little of it."""
+        if name not in __all__:
             raise AttributeError(f"module 'lorelog' has no attribute {name!r}")
-        from lorelog.memory import Memory
+        from lorelog import public
 
-        return Memory
+        return getattr(public, name)
 
 
 __all__ = [
-    "Actor",
-    "Busy",
-    "Change",
-    "DamagedLog",
-    "Event",
-    "InvalidInput",
-    "InvalidSetting",
-    "Item",
-    "LorelogError",
-    "Memory",
-    "MemoryOff",
-    "ModelError",
-    "NewerFormat",
-    "NotFound",
-    "StorageError",
-    "SyncError",
-]
+    "Actor", "Audit", "Busy", "Change", "Context", "DamagedLog", "Decision", "Difference", "DreamStatus", "Dreamed",
+    "Event", "Exported", "Flushed", "Hit", "Imported", "Inspection", "InvalidInput", "InvalidSetting", "Item",
+    "KnownProject", "Line", "Linked", "Listed", "Logged", "LorelogError", "Material", "Memory", "MemoryOff",
+    "ModelError", "NewerFormat", "NotFound", "Proposal", "Purged", "Rebuilt", "Reverted", "Reviewed", "Rows", "Saved",
+    "Session", "StorageError", "Story", "SyncError", "Synced", "Trace", "Verified",
+]  # fmt: skip

@@ -12,8 +12,11 @@ def main() -> None:
             reconfigure(encoding="utf-8", errors="surrogateescape" if stream is sys.stdin else "backslashreplace")
     try:
         if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+            # msgspec takes these backports if they are installed, and with them `inspect`: a sixth of a hook's time.
+            sys.modules["typing_extensions"] = None  # type: ignore[assignment]
             from lorelog.cli import hook
 
+            del sys.modules["typing_extensions"]
             hook.main(sys.argv[2:])
         else:
             from lorelog.cli import app

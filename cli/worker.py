@@ -103,7 +103,8 @@ def _recorded(home: Path, task: str) -> Iterator[None]:
 
 
 def main(folder: str) -> None:
-    from lorelog import Actor, Memory
+    from lorelog.engine.events import Actor
+    from lorelog.memory import Memory
     from lorelog.store.world import World
 
     world = World(notify=lambda message: None, patience=60)

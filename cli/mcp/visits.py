@@ -47,6 +47,7 @@ class Door:
     def __init__(self, folder: Path) -> None:
         self._folder = os.path.abspath(folder)
         self._memory: Memory | None = None
+        self._acting: dict[Actor, Memory] = {}
         self._noted: set[tuple[str | None, str]] = set()
 
     @contextmanager
@@ -60,7 +61,9 @@ class Door:
             memory = self._memory
             actor, state = _caller(call, memory, writing)
             memory.decide(state, named=actor.session is not None).require()
-            yield Visit(memory.acting_as(actor), self._noted)
+            if actor not in self._acting:
+                self._acting[actor] = memory.acting_as(actor)
+            yield Visit(self._acting[actor], self._noted)
         except (LorelogError, OSError) as error:
             raise ToolError(str(error if isinstance(error, LorelogError) else explained(error))) from None
         except Exception as error:  # the SDK tells the agent nothing of it

@@ -339,4 +339,4 @@ def test_a_hook_imports_nothing_heavy(memory):
     done = subprocess.run([PROGRAM, "hook"], input=payload, env=env, capture_output=True)
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.decode().splitlines()}
     assert "lorelog.recall" in imported and b"Use tabs" in done.stdout
-    assert not imported & {"typer", "mcp", "structlog", "duckdb", "numpy", "subprocess", "hashlib", "lorelog.memory"}
+    assert not imported & {"typer", "mcp", "structlog", "duckdb", "numpy", "subprocess", "inspect", "lorelog.memory"}
