@@ -76,7 +76,8 @@ class Outline(Browsing):
         """A value that changes with every write, and the number of things that wait for review."""
         with self.reading() as view:
             blocks = tuple(item.id for name in view.indexes for item in held.waiting(self.scope(name)))
-            ends = tuple((name, *index.heads()) for name, index in view.indexes.items())
+            # A rebuild adds no event, and may number the rows anew.
+            ends = tuple((*view.indexes[n].heads(), files.stamp(self.scope(n).database.path)) for n in view.indexes)
             return (ends, blocks), len(blocks) + sum(index.count(REVIEW) for index in view.indexes.values())
 
     @use_case

@@ -19,9 +19,10 @@ COLUMNS, ROWS = 120, 40
 
 _EMPTY_APP = """
 from textual.app import App
+from textual.widgets import Static
 class Empty(App):
-    def render(self):
-        return "MEMORY.md"
+    def compose(self):
+        yield Static("MEMORY.md")
 Empty().run()
 """
 
@@ -60,7 +61,7 @@ class _Page(App[None]):
 
 
 def run(bench: Bench) -> None:
-    size = f"{bench.size(100_000):,}"
+    size = f"{(count := bench.size(100_000)):,}"
     for kind, notes in (("notes", None), ("journal lines", 200)):
         bed = bench.items(100_000, notes=notes)
         empty, browse = medians(
@@ -76,8 +77,8 @@ def run(bench: Bench) -> None:
             [search] = medians(
                 lambda memory=memory, queries=queries: timed(lambda: memory.search(next(queries))), runs=40
             )
-            frame, _ = asyncio.run(_pasting(_Page()))
-            first, whole = asyncio.run(_pasting(Browser(memory, poll=3600)))
+            frame, _ = asyncio.run(_pasting(_Page(), count))
+            first, whole = asyncio.run(_pasting(Browser(memory, poll=3600), count))
         allowed, against = search + search + frame, "two warm searches and a frame"
         bench.report(f"`browse`, first matches of a filter, {size} {kind}", first, against, allowed, at_most=1)
         bench.report(f"`browse`, all matches of a filter, {size} {kind}", whole, against, allowed)
@@ -89,13 +90,18 @@ def _first_frame(bed: Bed, *command: str) -> Cost:
     return Cost(*map(float, printed.split()))
 
 
-async def _pasting(app: App[None]) -> list[Cost]:
-    """The medians from pasting a word or two of some item to the next frame, and to the end of its work."""
+async def _pasting(app: App[None], count: int) -> list[Cost]:
+    """The medians from pasting a word or two of some item to the first frame of matches, and to having all."""
     random, frames = Random(3), list[tuple[float, float]]()
-    app.post_display_hook = lambda: frames.append(_clocks())  # type: ignore[method-assign]
+
+    def displayed() -> None:
+        if not isinstance(app, Browser) or app.tabs[0].filtered == app.tab.filter:  # not the filter's echo alone
+            frames.append(_clocks())
+
+    app.post_display_hook = displayed
     firsts, lasts = [], []
     async with app.run_test(size=(COLUMNS, ROWS)) as pilot:
-        for text in random.sample(list(corpus.texts(100)), 25):
+        for text in random.sample(list(corpus.texts(count)), 25):
             await pilot.press("/", "ctrl+u")
             await _settle(app)
             frames.clear()

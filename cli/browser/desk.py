@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from lorelog.memory import Memory
 
 _T = TypeVar("_T")
-_KEY_PATIENCE, _WORK_PATIENCE = 0.05, 10  # seconds to wait for another process's lock
+_KEY_PATIENCE, _WORK_PATIENCE = 0.05, 5  # seconds to wait for another process's lock
 
 
 class Desk(App[None]):

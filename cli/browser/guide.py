@@ -21,7 +21,7 @@ _KEYS = {
         "x x": "delete a note, a journal line or a whole journal",
         "b": "blame: who wrote it, from what, and who was given it",
         "y": "copy the file's path",
-        "◆": "marks what a model wrote and nobody has confirmed",
+        "a": "confirm a note marked ◆, which a model wrote",
     },
     "History": {
         "v": "show the event's diff, or the whole memory of that moment",

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 class HistoryTab(Tab):
     NAME = "History"
     KEYS: ClassVar = {"m": "only_models", "v": "switch_view", "r": "revert", "y": "copy_id"}
-    HINTS = "/ filter · v diff or memory then · m models only · r revert · u undo · y id"
+    HINTS = "/ filter · v diff/memory · m models only · r revert · u undo · y id"
 
     def __init__(self, app: "Browser") -> None:
         super().__init__(app)

@@ -58,8 +58,8 @@ class Pages:
             top = [prose.BLANK, prose.said(title(page.scope, page.name), "bold underline")] * (n == 0 < len(pages) - 1)
             sign = ("◆ ", prose.MODEL) if prose.is_unconfirmed(item) else ("• ", MUTED)
             body = list(prose.rendered(item.text, prose.text(*(("▶ ", prose.ADDED) if item.id in marked else sign))))
-            by = f"{prose.AUTHORS.get(item.author or '')}, {prose.age(item.at, self.reader.world.clock(), short=True)}"
-            aside = prose.text("  " + by.replace(" ", "\xa0"), "italic $foreground 40%")
+            age = prose.age(item.at, self.reader.world.clock(), short=True)
+            aside = prose.text(f"  {'you' if item.author == 'user' else item.author}·{age}", "$foreground 42%")
             body[-1] = body[-1]._replace(body=body[-1].body + aside)
             return [*top, *(prose.heading(section) if section else ()), *body]
 

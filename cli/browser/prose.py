@@ -15,11 +15,11 @@ from lorelog.engine.items import Item
 MUTED, TITLE, MODEL, CODE = "$foreground 58%", "bold $text-primary", "$text-warning", "$text-accent"
 ADDED, REMOVED = "$text-success", "$text-error"
 
-AUTHORS = {"user": "you", "model": "a model", "file": "a hand edit", "system": "Lorelog"}
-
+_AUTHORS = {"user": "you", "file": "a hand edit", "system": "Lorelog"}
 _AGES = (("year", 365 * 86400), ("month", 30 * 86400), ("day", 86400), ("hour", 3600), ("minute", 60))
 _INLINE = re.compile(r"(?<!`)`([^`]+)`(?!`)|(?<![\w*/])\*\*(\w[^*]*?)(?<![\s/])\*\*(?![\w*/])")
 _MARKER = re.compile(r" {0,12}(?:[-*+]|\d{1,9}[.)]) ")
+_ROW_CHARACTERS = 30  # about as many as a row is sure to show
 _WORD_DIFF_CHARACTERS = 4000  # comparing is quadratic
 
 
@@ -41,9 +41,16 @@ def said(words: str, style: str = MUTED) -> Paragraph:
     return Paragraph(text(words, style))
 
 
-def one_line(words: str | None) -> Content:
-    """The start of a text, for a row of a list."""
-    return text(GONE, MUTED) if words is None else inline(" ".join(safe(words[:400]).split()))
+def one_line(words: str | None, sought: str = "") -> Content:
+    """The start of a text for a row of a list, or the part with a word of `sought` if that lies further on."""
+    if words is None:
+        return text(GONE, MUTED)
+    ends = [at + len(word) for word in sought.lower().split() if (at := words.lower().find(word)) >= 0]
+    if ends and min(ends) > _ROW_CHARACTERS:
+        before = max(len(word) for word in sought.split()) + _ROW_CHARACTERS // 3
+        start = words.find(" ", max(min(ends) - before, 0), min(ends)) + 1 or max(min(ends) - before, 0)
+        words = f"…{words[start:]}"
+    return inline(" ".join(safe(words[:400]).split()))
 
 
 def quoted(words: str | None) -> str:
@@ -108,7 +115,7 @@ def age(at: datetime, now: datetime, *, short: bool = False) -> str:
 def author(kind: str | None, confirmed: bool = False) -> Content:
     if kind == "model":
         return text("a model, confirmed") if confirmed else text("a model, not confirmed", MODEL)
-    return text(AUTHORS.get(kind or "", "unknown"))
+    return text(_AUTHORS.get(kind or "", "unknown"))
 
 
 def is_unconfirmed(item: Item) -> bool:

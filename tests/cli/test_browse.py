@@ -131,6 +131,14 @@ async def test_the_filter_needs_every_word_in_a_text_or_name_and_its_letters_are
 
 
 @driven
+async def test_a_match_deep_in_a_long_note_is_brought_into_sight(memory):
+    memory.remember("\n".join(f"Step {n}" for n in range(100)) + "\nthen find the needle")
+    async with Window(memory) as window:
+        screen = await window.press(*"/needle")
+        assert "needle" in window.row and "then find the needle" in screen and "Step 1 " not in screen
+
+
+@driven
 async def test_x_twice_deletes_a_note_or_a_journal_but_never_a_memory_file_and_u_undoes(filled):
     before = texts(filled)
     async with Window(filled) as window:
@@ -236,9 +244,11 @@ async def test_editing_keeps_the_id_and_warns_before_overwriting_a_newer_wording
 
 
 @driven
-async def test_blame_copy_and_help(filled):
+async def test_b_blames_a_confirms_y_copies_the_path_and_help_lists_the_keys(filled):
     async with Window(filled) as window:
         assert "model (claude, opus) via mcp, session session-one" in await window.press(*TO_NOTE, "j", "b")
+        await window.press("a")
+        assert filled.list()[2].confirmed and "◆" not in window.row
         await window.press("j", "y")
         assert window.app.clipboard == str(filled.scope().folder / "journal/2026-12-31.md")
         assert "copy the file's path" in await window.press("?")
