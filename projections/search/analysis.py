@@ -3,7 +3,7 @@
 import re
 from _thread import allocate_lock
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, groupby, pairwise
 from typing import Any
 from unicodedata import category, normalize
@@ -13,13 +13,14 @@ from Stemmer import Stemmer
 from lorelog.projections.search import english
 
 MAX_TERM = 64
-MAX_CACHED = 200_000
 
 FILLER = frozenset(english.FILLER.split())
 _BASE_FORM = {form: forms[0] for forms in map(str.split, english.IRREGULAR.split(",")) for form in forms[1:]}
 
 _JOINERS = "_-./:@'+#"
 _BREAKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) in _JOINERS else 32 for code in range(256))
+_PIECE_BREAKS = str.maketrans("-./:@+#", " " * 7)
+_VERSION = r"(?<!\d)\d+(\.\d+)+"
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Thai and Lao, Burmese, Khmer, kana, Han and Hangul: scripts that leave the ends of words to the reader.
 _UNSPACED = ("\u0e00\u0eff", "\u1000\u109f", "\u1780\u17ff", "\u3005\u9fff", "\uac00\ud7a3", "\U00020000\U000323af")
@@ -27,35 +28,25 @@ _LANGUAGES = {"\u0370": "english", "\u0400": "greek", "\u0530": "russian", "\u06
 _stemming = allocate_lock()  # a stemmer works in a buffer of its own
 
 
-class _Terms(dict[bytes, tuple[str, ...]]):
-    """The terms of each chunk met so far. Most chunks recur, so that analysis is mostly looking them up."""
-
-    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
-        if len(self) >= MAX_CACHED:
-            self.clear()
-        bare = chunk.rstrip(b".:")
-        if bare.isdigit():
-            found: tuple[str, ...] = (bare[:MAX_TERM].decode(),)
-        elif bare.isalpha() and (bare.islower() or bare.istitle()):
-            found = (term(bare.decode().lower()),)
-        else:
-            found = tuple(_terms(chunk.decode()))
-        if len(chunk) <= MAX_TERM:
-            self[chunk] = found
-        return found
-
-
-terms_of = _Terms().__getitem__
-
-
 def chunks(text: str) -> list[bytes]:
     """Words, with names such as `app.config.ts` and `C++` in one piece."""
     return text.encode(errors="ignore").translate(_BREAKS).split()
 
 
+def analyse(chunk: bytes) -> tuple[str, ...]:
+    """The terms of a chunk."""
+    bare = chunk.rstrip(b".:")
+    if bare.isalpha() and (bare.islower() or bare.istitle()):
+        return (term(bare.decode().lower()),)
+    return (bare[:MAX_TERM].decode(),) if bare.isdigit() else tuple(_terms(chunk.decode()))
+
+
+analysed = lru_cache(20_000)(analyse)  # for queries and snippets, whose chunks recur
+
+
 def terms(text: str) -> list[str]:
     """The terms of a text, in order. That of a filler word starts with a space."""
-    return [*chain.from_iterable(map(terms_of, chunks(text)))]
+    return [*chain.from_iterable(map(analysed, chunks(text)))]
 
 
 def plain_words(found: Iterable[bytes]) -> Iterator[str]:
@@ -105,33 +96,41 @@ def _name_terms(name: str) -> Iterator[str]:
     """The parts of a name, each piece that has several, and then the whole."""
     if "'" in name:
         name = re.sub(r"(?i)'(s|m|d|re|ve|ll)\b|\b([cdjlmnst]|qu)'(?=\w{3})", "", name).replace("'", "")
-    pieces = re.findall(r"[^-./:@+#]+(?:(?<!\d)(?:\+\+|#)(?![^\W\d]))?", name)
+    if "++" in name or "#" in name:  # C++ and C#, but not issue#12
+        pieces = re.findall(r"[^-./:@+#]+(?:(?<!\d)\+\+(?![^\W\d])|(?<!\d)#(?!\w))?", name)
+    else:
+        pieces = name.translate(_PIECE_BREAKS).split()
     for piece in pieces:
         parts = _parts(piece)
         yield from map(term, parts)
         if len(parts) > 1:
             yield term("".join(parts))
     if len(pieces) > 1:
-        if version := re.search(r"\d+(\.\d+)+", name):
+        if not (whole := "".join(pieces).replace("_", "")).isalpha() and (version := re.search(_VERSION, name)):
             yield version[0][:MAX_TERM]
         else:
-            yield term("".join(pieces).replace("_", "").casefold())
+            yield term(whole.casefold())
         if len(pieces) > 2 and "/" in name.strip("/"):  # a file is often named without its folders
-            yield term(re.sub(r"[\W_]", "", name.strip("/").rpartition("/")[2].partition(":")[0]).casefold() or "a")
-    if name.startswith("-") and (flag := re.match(r"--?[a-zA-Z][\w-]*", name)):
-        yield flag[0][:MAX_TERM]
+            file = name.strip("/").rpartition("/")[2].partition(":")[0].translate(_PIECE_BREAKS).split()
+            if len(file) > 1:
+                yield term("".join(file).replace("_", "").casefold())
+    if name.startswith("-") and name.lstrip("-")[:1].isalpha():  # a flag, whose case matters
+        yield name.rstrip(".:")[:MAX_TERM]
 
 
 def _parts(piece: str) -> list[str]:
     """`HTTPServer_v2` as http, server, v, 2. A hash stays whole."""
-    if piece[-1] in "+#" or (len(piece) > 6 and not piece.strip("0123456789abcdef")):
+    letters = piece.replace("_", "")
+    if letters.isalpha() and (letters.islower() or letters.isupper()):
+        return piece.casefold().replace("_", " ").split()
+    if piece[-1] in "+#" or piece.isdecimal() or (len(piece) > 6 and not piece.strip("0123456789abcdef")):
         return [piece.casefold()]
     return [part.casefold() for part in re.findall(r"\d+|[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\dA-Z_]+|[A-Z]", piece)]
 
 
 def term(word: str) -> str:
     """The term of one word in lower case."""
-    if word in FILLER:
+    if word in FILLER or not word:
         return f" {word}"
     language = "english"
     if not word.isascii():

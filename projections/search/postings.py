@@ -7,7 +7,7 @@ from datetime import date
 
 from pyroaring import BitMap
 
-from lorelog.projections.search.terms import DAY, GONE, as_json
+from lorelog.projections.search.terms import ANY, DAY, GONE, as_json
 
 
 class Postings:
@@ -16,7 +16,8 @@ class Postings:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
         self._read: dict[str, tuple[BitMap, BitMap, BitMap]] = {}
-        self._gone = BitMap(self._keys("term = ?", GONE)[0])
+        self.size = self.counts([ANY]).get(ANY, 0)
+        self._gone = BitMap(self._keys("term = ?", GONE)[0] if self.size else None)
 
     def counts(self, terms: Collection[str]) -> dict[str, int]:
         """How many items hold each term that any does."""

@@ -9,9 +9,8 @@ from msgspec import Struct
 from Stemmer import Stemmer
 
 from lorelog.projections.search import analysis, english
-from lorelog.projections.search.analysis import chunks, is_filler, is_unspaced, terms, terms_of
+from lorelog.projections.search.analysis import analysed, chunks, is_filler, is_unspaced, terms
 from lorelog.projections.search.postings import Postings
-from lorelog.projections.search.terms import ANY
 
 MAX_WORDS = 24  # the most telling ones are searched for
 MAX_CHARS = 100_000
@@ -49,7 +48,7 @@ class Vocabulary:
     def __init__(self, scopes: Iterable[Postings]) -> None:
         self._scopes = [*scopes]
         self._known: dict[str, int] = {}
-        self.size = self.counts([ANY]).get(ANY, 0)
+        self.size = sum(scope.size for scope in self._scopes)
         self.rare_weight = log((self.size + UNSEEN_ITEMS + 1) / 1.5)  # of a word that one item holds
 
     def counts(self, wanted: Collection[str]) -> dict[str, int]:
@@ -98,7 +97,7 @@ def telling(found: Iterable[bytes]) -> list[str]:
     """The terms of chunks, without filler, and without the lone letters of an unspaced run that has pairs."""
     kept = []
     for chunk in found:
-        whole = terms_of(chunk)
+        whole = analysed(chunk)
         paired = "" if chunk.isascii() else "".join(term for term in whole if len(term) == 2 and is_unspaced(term[0]))
         kept += [term for term in whole if not is_filler(term) and (len(term) > 1 or term not in paired)]
     return kept

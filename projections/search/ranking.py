@@ -65,9 +65,9 @@ def search(
     meaning: Mapping[str, Likeness] | None = None,
 ) -> list[Hit]:
     """The best items for `query`, best first. With `relevant`, only those that bear on it enough to give unasked."""
-    postings = {name: Postings(db) for name, db in scopes.items()}
+    postings = {name: found for name, db in scopes.items() if (found := Postings(db)).size}
     vocabulary = Vocabulary(postings.values())
-    if limit <= 0 or not vocabulary.size:
+    if limit <= 0 or not postings:
         return []
     if relevant:
         from lorelog.projections.search.relevance import bearing

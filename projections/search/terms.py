@@ -6,16 +6,16 @@ journal line. A term's keys are only ever appended to, and those of items that h
 
 import sqlite3
 from array import array
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import chain, compress
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from itertools import compress, repeat
 from operator import eq
 
 import msgspec
 
 from lorelog.engine.events import NOTES
 
-VERSION = 2  # raise it with any change here or in `analysis`
+VERSION = 3  # raise it with any change here or in `analysis`
 
 TABLES = """
 CREATE TABLE terms(term TEXT PRIMARY KEY, items INTEGER) WITHOUT ROWID;
@@ -34,6 +34,10 @@ ZONE_SHIFT = 28
 NUMBER_MASK = (1 << ZONE_SHIFT) - 1
 BLOCK_SHIFT = 13  # bounds the bytes that adding one item rewrites
 MAX_LABEL = 32
+MAX_GATHERED_BYTES, MAX_GATHERED_CHUNKS = 30_000_000, 150_000
+
+_APPEND = """INSERT INTO postings VALUES (?1, ?2, ?3, ?4)
+    ON CONFLICT DO UPDATE SET keys = CAST(keys || ?3 AS BLOB), again = CAST(again || ?4 AS BLOB)"""
 
 # An item's version `n`, then its text, topic, page, section and session.
 Entry = tuple[int, str, str, str, float, str]
@@ -58,58 +62,87 @@ def as_json(values: object) -> str:
 
 
 def add(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
-    _append(db, _count(db, entries, +1), entries[0][0])
+    arrivals = Arrivals(db)
+    arrivals.add(entries)
+    arrivals.write()
 
 
 def remove(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
-    _count(db, entries, -1)
-    keys = [key_of(n, len(text.encode()), page != NOTES) for n, text, _, page, _, _ in entries]
-    _append(db, [(GONE, keys, [])], entries[0][0])
+    leaving = Arrivals(db)
+    leaving.gather(entries)
+    _count(db, {term: -len(set(keys)) for term, keys in leaving.holders().items()} | {ANY: -len(entries)})
+    keys = array("I", (key_of(n, len(text.encode()), page != NOTES) for n, text, _, page, _, _ in entries))
+    db.execute(_APPEND, (GONE, entries[0][0] >> BLOCK_SHIFT, keys, b""))
 
 
-def _count(db: sqlite3.Connection, entries: Sequence[Entry], sign: int) -> list[tuple[str, list[int], list[int]]]:
-    """Count the entries in or out. Returns each of their terms with its `keys` and `again`."""
-    holders = _invert(db, entries)
-    postings = [
-        (term, keys, [*compress(keys, map(eq, keys, keys[1:]))] if len(keys) > 1 else [])
-        for term in sorted(holders)
-        for keys in (holders[term],)
-    ]
-    counts = {term: sign * (len(keys) - len(again)) for term, keys, again in postings} | {ANY: sign * len(entries)}
-    db.executemany(
-        "INSERT INTO terms VALUES (?1, ?2) ON CONFLICT DO UPDATE SET items = items + ?2",
-        counts.items(),
-    )
-    return postings
+class Arrivals:
+    """Items on their way into the index. Most of the cost is per term, so the more go in at once the better."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        self._clear()
+
+    def _clear(self) -> None:
+        self._first = self._items = self._bytes = 0
+        self._by_chunk: dict[bytes, list[int]] = defaultdict(list)
+        self._by_day: dict[str, list[int]] = defaultdict(list)
+        self._by_heading: dict[tuple[str, str], list[int]] = defaultdict(list)
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        """They are not found before `write`, which the same transaction must call."""
+        self.gather(entries)
+        if self._bytes > MAX_GATHERED_BYTES or len(self._by_chunk) > MAX_GATHERED_CHUNKS:
+            self.write()
+
+    def gather(self, entries: Sequence[Entry]) -> None:
+        from lorelog.projections.search.analysis import chunks
+
+        sql = "SELECT substr(at, 1, 10) FROM json_each(?) CROSS JOIN versions ON n = value"
+        days = self._db.execute(sql, (as_json([entry[0] for entry in entries]),))
+        holders, append, drain = self._by_chunk.__getitem__, list.append, deque[None](maxlen=0).extend
+        for (n, text, topic, page, _, _), (day,) in zip(entries, days, strict=True):
+            key = key_of(n, size := len(text.encode()), page != NOTES)
+            drain(map(append, map(holders, chunks(text)), repeat(key)))  # a loop with no Python in it
+            self._by_day[day].append(key)
+            label = text[: text.find(": ", 0, MAX_LABEL) + 1]  # as in "Deploys: never on a Friday"
+            if topic or label:
+                self._by_heading[topic, label if label.count(" ") < 2 else ""].append(key)
+            self._bytes += size + 100
+        self._first, self._items = self._first or entries[0][0], self._items + len(entries)
+
+    def holders(self) -> dict[str, list[int]]:
+        """For each term, an item's key for each time that it holds it."""
+        from lorelog.projections.search.analysis import analyse, terms
+
+        holders: dict[str, list[int]] = defaultdict(list, {DAY + day: keys for day, keys in self._by_day.items()})
+        while self._by_chunk:
+            chunk, keys = self._by_chunk.popitem()
+            for term in analyse(chunk):
+                holders[term] += keys
+        for (topic, label), keys in self._by_heading.items():
+            for term in [*terms(topic), *(HEADING + term for term in set(terms(f"{topic} {label}")))]:
+                holders[term] += keys
+        return holders
+
+    def write(self) -> None:
+        if not self._items:
+            return
+        holders, block, counts = self.holders(), self._first >> BLOCK_SHIFT, {ANY: self._items}
+
+        def rows() -> Iterator[tuple[object, ...]]:
+            for term in sorted(holders):
+                keys = holders.pop(term)
+                keys.sort()
+                again = array("I", compress(keys, map(eq, keys, keys[1:])))
+                counts[term] = len(keys) - len(again)
+                yield term, block, bytearray(array("I", keys)), bytearray(again)  # sqlite3 binds these fastest
+
+        self._db.executemany(_APPEND, rows())
+        _count(self._db, counts)
+        self._clear()
 
 
-def _invert(db: sqlite3.Connection, entries: Sequence[Entry]) -> dict[str, list[int]]:
-    from lorelog.projections.search.analysis import chunks, terms, terms_of
-
-    sql = f"SELECT '{DAY}' || substr(at, 1, 10) FROM json_each(?) CROSS JOIN versions ON n = value"
-    days = db.execute(sql, (as_json([entry[0] for entry in entries]),))
-    keyed = [
-        (key_of(n, len(text.encode()), page != NOTES), text, topic, day)
-        for (n, text, topic, page, _, _), (day,) in zip(entries, days, strict=True)
-    ]
-    holders: dict[str, list[int]] = defaultdict(list)
-    headed: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for key, text, topic, day in sorted(keyed):  # bitmaps are built fastest from keys in order
-        for term in chain.from_iterable(map(terms_of, chunks(f"{text} {topic}" if topic else text))):
-            holders[term].append(key)
-        holders[day].append(key)
-        label = text[: max(text.find(": ", 0, MAX_LABEL), 0)]  # as in "Deploys: never on a Friday"
-        if topic or label:
-            headed[topic, label if label.count(" ") < 2 else ""].append(key)
-    for heading, keys in headed.items():
-        for term in set(terms(" ".join(heading))):
-            holders[HEADING + term] += keys
-    return holders
-
-
-def _append(db: sqlite3.Connection, postings: list[tuple[str, list[int], list[int]]], first: int) -> None:
-    db.executemany(
-        f"""INSERT INTO postings VALUES (?1, {first >> BLOCK_SHIFT}, ?2, ?3)
-            ON CONFLICT DO UPDATE SET keys = CAST(keys || ?2 AS BLOB), again = CAST(again || ?3 AS BLOB)""",
-        ((term, array("I", keys), array("I", again)) for term, keys, again in postings),
-    )
+def _count(db: sqlite3.Connection, changes: dict[str, int]) -> None:
+    sql = """INSERT INTO terms SELECT key, value FROM json_each(?) WHERE true
+             ON CONFLICT DO UPDATE SET items = items + excluded.items"""
+    db.execute(sql, (as_json(changes),))
