@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 from contextlib import contextmanager
+from io import BytesIO
 from random import Random
 
 from msgspec.structs import replace
@@ -74,7 +75,8 @@ def pull(memory, other):
     count = 0
     for theirs in other.store.scopes():
         ours = memory.store.scope(theirs.name)
-        with Arrivals() as arrivals:
+        with BytesIO() as waiting:
+            arrivals = Arrivals(waiting)
             for path in theirs.log.paths():
                 with open(path, "rb") as file:
                     arrivals.add(path.name, file)

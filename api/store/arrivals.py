@@ -1,9 +1,9 @@
 """Events from elsewhere, checked and kept out of the store until all of them are known to be sound."""
 
+import os
 import re
-import tempfile
 from collections.abc import Container, Iterable
-from typing import Self
+from typing import IO
 
 from msgspec import Struct
 
@@ -38,27 +38,21 @@ class Arrival(Struct, frozen=True, order=True, gc=False):
 
 
 class Arrivals:
-    """The lines wait in a file that has no name, so not even a kill leaves their text behind."""
+    """The lines wait in `file`, which others may share. It should have no name, so that a kill leaves no text."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self.problems: list[str] = []
         self.erasures: list[Event] = []  # the purges and repairs among them
         self.leaning = False  # some follow events that only the scope has
-        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._file = file
         self._all: dict[str, Arrival] = {}
-        self._size = 0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._file.close()
 
     def __contains__(self, id: str) -> bool:
         return id in self._all
 
     def add(self, origin: str, lines: Iterable[bytes]) -> None:
         """Read the lines of one file."""
+        end = self._file.seek(0, os.SEEK_END)
         for number, line in enumerate(lines, 1):
             try:
                 event = codec.decode(line)
@@ -70,9 +64,9 @@ class Arrivals:
             blanks = tuple(seal for seal, _, content in codec.seals(event) if content is None)
             self._all[event.hash] = Arrival(
                 event.clock, event.chain, event.hash, event.seq, event.prev, event.seen, event.type, event.more, blanks,
-                origin, self._size, len(line),
+                origin, end, len(line),
             )  # fmt: skip
-            self._size += self._file.write(line)
+            end += self._file.write(line)
             if event.facts.seals or event.facts.lost:
                 self.erasures.append(event)
 

@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from lorelog.engine import disk
 from lorelog.engine.errors import DamagedLog
@@ -60,7 +61,7 @@ def join(former: Scope, target: Scope, type: str, actor: Actor, identity: str | 
 
 def follow(home: Home, scope: Scope) -> None:
     """Make on this machine the links that the scope's log records."""
-    with scope.read() as index:
+    with closing(scope), scope.read() as index:
         recorded, own = links(index), chains(scope)
     for type, identity in recorded:
         former = home.project(identity)
@@ -84,7 +85,7 @@ def chains(scope: Scope) -> set[str]:
 
 
 def identity_of(scope: Scope) -> str:
-    with scope.read() as index:
+    with closing(scope), scope.read() as index:
         return scope.identity or index.mark("identity") or scope.name
 
 
@@ -98,7 +99,8 @@ def _names(pointer: Path, scope: Scope) -> bool:
 
 
 def _copy_events(former: Scope, target: Scope, actor: Actor) -> int:
-    with former.write(actor), Arrivals() as arrivals:  # writing takes in its hand edits and what it has served
+    with former.write(actor), TemporaryFile() as waiting:  # writing takes in its hand edits and what it has served
+        arrivals = Arrivals(waiting)
         for path in former.log.paths():
             with open(path, "rb") as file:
                 arrivals.add(str(path), file)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cached_property
 
 from lorelog.engine.differences import Version
@@ -33,11 +34,11 @@ def withdraw_copies(home: Home, actor: Actor) -> None:
     """Where a move to another scope has lost to a forgetting, a purge or a rewording, take back the copy it made."""
     scopes = home.scopes()
     for source in scopes if len(scopes) > 1 else ():
-        with source.read() as index:
+        with closing(source), source.read() as index:
             lost = {index.event(move.event).facts.group: last for move, last in _lost_moves(index)}
             purged = Doom.of(index.events(type="purged")).items & {last.id for last in lost.values()}
         for scope in (scope for scope in scopes if lost and scope is not source):
-            with scope.write(Actor("system", actor.via)) as writer:
+            with closing(scope), scope.write(Actor("system", actor.via)) as writer:
                 if any(version.item for story in writer.index.stories(purged) for version in story):
                     purge_further(writer, Doom(set(purged)), (entry.event for entry in scope.log.read()), set())
                 drops = [

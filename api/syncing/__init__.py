@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -163,7 +164,7 @@ class Syncing(Workspace):
             received, sent = exchange.received[name], exchange.sent.get(name, Counter())
             if received or sent:
                 scopes.append(Traffic(project := identity_of(scope := self.store.scope(name)), received, sent))
-                with scope.read() as index:
+                with closing(scope), scope.read() as index:
                     merged = "page = ? AND (SELECT type FROM events WHERE events.n = event) = 'merged'"
                     for proposal in index.select(merged, REVIEW):
                         if len(texts := [note.text for note in map(index.item, proposal.replaces) if note]) > 1:

@@ -3,9 +3,10 @@
 import time
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import closing
 from io import BytesIO
 from random import random
+from tempfile import TemporaryFile
 
 from msgspec.structs import replace
 
@@ -24,7 +25,7 @@ from lorelog.syncing.git import BRANCH, File, Incomplete, Repository, repository
 from lorelog.syncing.state import State, chosen, tips
 
 ATTEMPTS = 12
-# After one of these the remote's copy of a scope is replaced whole, and the history that led to it is dropped.
+# When one of these is sent, the remote's copy of its scope is replaced whole.
 _REWRITING = ("purged", "repaired", linking.LINKED, linking.ADOPTED)
 
 
@@ -33,14 +34,18 @@ class _Overtaken(Exception):
 
 
 class Exchange:
-    """`received` and `sent` count events by scope and type. No lock is held while git talks to the remote."""
+    """`received` and `sent` count events by scope and type.
+
+    No lock is held while git talks to the remote. Each scope is closed after use, since a store may have more of them
+    than a process may have open files.
+    """
 
     def __init__(self, store: Home, actor: Actor, state: State, repair: bool) -> None:
         self.store, self.actor, self.state, self.repair = store, actor, state, repair
         self.received: dict[str, Counter[str]] = defaultdict(Counter)
         self.sent: dict[str, Counter[str]] = {}
         self._whole = repair or not state.commit
-        self._flawed: set[Scope] = set()
+        self._flawed: set[Scope] = set()  # the remote's copy of these, and its history, must go
 
     def run(self, git: Repository, tip: str | None, unattended: bool) -> State:
         """Starts from the remote's `tip` as last seen, and returns what is then known of the remote."""
@@ -79,9 +84,9 @@ class Exchange:
         with closing(offers()) as offered:
             added = git.store(offered)
         if added or replaced or strange:
-            parent, kept = tip, [file for file in files if file.path in folders]
+            parent, kept = None if self._flawed or strange else tip, [file for file in files if file.path in folders]
             if replaced or strange:
-                parent, kept = None, [chunk for name in folders.keys() - replaced for chunk in folders[name]]
+                kept = [chunk for name in folders.keys() - replaced for chunk in folders[name]]
             marker = git.store([(chunks.MARKER, chunks.MARKER_TEXT)])
             commit = git.commit([*kept, *marker, *added], parent, self.store.world.clock().timestamp())
             if not git.push(commit, tip):
@@ -115,7 +120,7 @@ class Exchange:
         ours = chosen(self.store, self.state.only)
         adopters = defaultdict(list)
         for scope in self.store.scopes():
-            with scope.read() as index:
+            with closing(scope), scope.read() as index:
                 for _, identity in linking.links(index):
                     adopters[folder_name(identity)].append(scope)
         named = set(map(self.store.scope, self.state.only))
@@ -129,32 +134,32 @@ class Exchange:
         return routes
 
     def _take(self, git: Repository, offered: dict[Scope, list[File]], fresh: set[File]) -> None:
-        with ExitStack() as stack:
+        with TemporaryFile() as waiting:
             checked = {}
             for scope, found in offered.items():
-                with scope.read() as index:
+                with closing(scope), scope.read() as index:
                     wanted = [chunk for chunk in found if chunk in fresh or not index.spot(chunks.last_event(chunk))]
                 if wanted:
-                    checked[scope] = arrivals = stack.enter_context(Arrivals())
-                    self._check(git, scope, wanted, arrivals)
+                    checked[scope] = self._check(git, scope, wanted, Arrivals(waiting))
             for scope, arrivals in checked.items():
                 self.received[scope.name] += unite(scope, arrivals, self.actor)
-                with scope.read() as index:
+                with closing(scope), scope.read() as index:
                     if arrivals.hold({seal for event in index.events(type="purged") for seal in event.facts.seals}):
                         self._flawed.add(scope)
 
-    def _check(self, git: Repository, scope: Scope, wanted: list[File], arrivals: Arrivals) -> None:
+    def _check(self, git: Repository, scope: Scope, wanted: list[File], arrivals: Arrivals) -> Arrivals:
         for chunk, data in git.read(wanted):
             arrivals.add(chunk.path, BytesIO(data))
             if chunks.last_event(chunk) not in arrivals:
                 arrivals.problems.append(f"{chunk.path} does not end with the event that it is named after")
-        with scope.read() as index:
+        with closing(scope), scope.read() as index:
             arrivals.check(index)
         if arrivals.problems and not self._whole:
             raise Incomplete  # this machine may lack what they follow
         self._refuse(git, arrivals.problems)
         if arrivals.problems or (self._whole and arrivals.leaning):
             self._flawed.add(scope)
+        return arrivals
 
     def _refuse(self, git: Repository, problems: list[str]) -> None:
         if problems and not self.repair:
@@ -169,16 +174,18 @@ class Exchange:
         self, scope: Scope, folders: dict[str, list[File]], state: State, replaced: set[str]
     ) -> Iterator[tuple[str, bytes]]:
         """The chunks that the remote lacks. Decided and read under one lock, so that no purge comes in between."""
-        with scope.lock(), scope.read() as index:
+        with closing(scope), scope.lock(), scope.read() as index:
             spots = [index.spot(chunks.last_event(chunk)) for found in folders.values() for chunk in found]
             if not all(spots) and not self.repair:
                 raise _Overtaken
             held = index.ancestry().past(filter(None, spots))
             state.tips[scope.name] = tips(index)
-            sql = "SELECT strand, seq FROM events WHERE type IN (?, ?, ?, ?)"
-            rewriting = any(seq > held.get(strand, 0) for strand, seq in index.db.execute(sql, _REWRITING))
+            rows = index.db.execute("SELECT type, strand, seq FROM events WHERE type IN (?, ?, ?, ?)", _REWRITING)
+            unsent = {type for type, strand, seq in rows if seq > held.get(strand, 0)}
+            if "purged" in unsent:
+                self._flawed.add(scope)
             name, start = next(iter(folders), scope.name), held
-            if folders and (rewriting or len(folders) > 1 or scope in self._flawed):
+            if scope in self._flawed or len(folders) > 1 or (folders and unsent):
                 if not self._whole:
                     raise Incomplete
                 replaced.update(folders)

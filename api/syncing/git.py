@@ -77,7 +77,7 @@ def shown(text: str) -> str:
 def repository(remote: str, home: Path, unattended: bool) -> Iterator["Repository"]:
     """An empty one. Those that a killed sync of this store left behind are removed, since they hold text."""
     prefix = f"lorelog-sync-{crc32(os.fsencode(home)):08x}-"
-    for left in Path(tempfile.gettempdir()).glob(f"{prefix}*/config"):
+    for left in Path(tempfile.gettempdir()).glob(f"{prefix}*/objects"):
         with suppress(Busy, OSError), disk.locked(left.with_name("lock"), 0):
             shutil.rmtree(left.parent)
     with (

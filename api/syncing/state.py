@@ -1,7 +1,7 @@
 """What a machine knows of its remote between syncs. It holds no text, and losing it costs one full fetch."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from hashlib import sha256
 
 import msgspec
@@ -49,7 +49,7 @@ def is_level(store: Home, state: State) -> bool:
     """Whether no chosen scope has changed since the last sync, be it by a hand edit."""
     now = {}
     for scope in chosen(store, state.only):
-        with scope.read() as index:
+        with closing(scope), scope.read() as index:
             now[scope.name] = tips(index)
     return now == state.tips
 
@@ -63,5 +63,5 @@ def chosen(store: Home, only: Sequence[str]) -> list[Scope]:
 def _was_named(scope: Scope, only: Sequence[str]) -> bool:
     from lorelog.store.linking import links
 
-    with scope.read() as index:
+    with closing(scope), scope.read() as index:
         return any(folder_name(identity) in only for _, identity in links(index))

@@ -278,3 +278,22 @@ def test_the_automatic_sync_is_opt_in_and_quiet_when_offline(fleet, a):
     assert a.sync_if_auto() is None
     away.rename(fleet.remote)
     assert a.sync_if_auto().sent == 1
+
+
+def test_the_user_s_git_settings_and_environment_do_not_get_in_the_way(fleet, a, b, tmp_path, monkeypatch):
+    (hooks := tmp_path / "hooks").mkdir()
+    (hooks / "pre-push").write_text("#!/bin/sh\nexit 1\n")
+    (hooks / "pre-push").chmod(0o700)
+    settings = {
+        "core.hooksPath": hooks, "core.autocrlf": "true", "commit.gpgSign": "true", "push.gpgSign": "true",
+        "transfer.fsckObjects": "true", "submodule.recurse": "true", "safe.bareRepository": "explicit",
+        "protocol.version": 0, f"url.{fleet.remote}.insteadOf": "mine:memory",
+    }  # fmt: skip
+    for key, value in settings.items():
+        git(tmp_path, "config", "--global", key, value)
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "elsewhere"))
+    monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(tmp_path / "elsewhere"))
+    for memory in (a, b, a):
+        memory.remember("A note")
+        memory.sync("mine:memory")
+    assert len(texts(a)) == 3 and not (tmp_path / "elsewhere").exists()
