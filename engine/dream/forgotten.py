@@ -1,10 +1,11 @@
 """What memory no longer holds, and how to tell that new words bring it back."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 
-from lorelog.engine.dream.claims import Shelf, claim, gist, wording
+from lorelog.engine.dream.claims import claim, gist, wording
 from lorelog.engine.dream.corrections import corrections, facts, value_at
 from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.items import Item
@@ -28,9 +29,9 @@ class Past:
         names = claim(text).names
         return {
             old
-            for old, shared in self._shelf.sharing(names).items()
-            if shared >= _SAME_FACT * min(len(names), len(claim(old).names))
-            and (shared > 1 or names == claim(old).names)
+            for old in self._candidates(names)
+            if (shared := len(names & self._names[old])) >= _SAME_FACT * min(len(names), len(self._names[old]))
+            and (shared > 1 or names == self._names[old])
             and not any(was.key not in names for was, _ in corrections(old, text))
         } | (self._wordings & {wording(text)})
 
@@ -43,16 +44,37 @@ class Past:
         until = self._retired_at.get(gist(text))
         return until is not None and until >= at
 
+    def _candidates(self, names: frozenset[str]) -> set[str]:
+        """Texts that overlap so much share one of the shorter one's rarest names."""
+        longer = (self._by_name.get(name, ()) for name in self._rarest(names))
+        return set().union(*longer, *(self._by_rare_name.get(name, ()) for name in names))
+
+    def _rarest(self, names: frozenset[str]) -> list[str]:
+        by_rarity = sorted(names, key=lambda name: len(self._by_name.get(name, ())))
+        return by_rarity[: int(len(names) * (1 - _SAME_FACT)) + 1]
+
+    def _index(self, chosen: Callable[[frozenset[str]], Iterable[str]]) -> dict[str, list[str]]:
+        texts = defaultdict(list)
+        for text, names in self._names.items():
+            for name in chosen(names):
+                texts[name].append(text)
+        return texts
+
     @cached_property
     def _wordings(self) -> set[str]:
         return {wording(item.text) for item in self._forgotten}
 
     @cached_property
-    def _shelf(self) -> Shelf:
-        shelf = Shelf()
-        for item in self._forgotten:
-            shelf.add(item.text, item.text)
-        return shelf
+    def _names(self) -> dict[str, frozenset[str]]:
+        return {item.text: claim(item.text).names for item in self._forgotten}
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        return self._index(iter)
+
+    @cached_property
+    def _by_rare_name(self) -> dict[str, list[str]]:
+        return self._index(self._rarest)
 
     @cached_property
     def _values(self) -> set[str]:
