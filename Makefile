@@ -6,7 +6,7 @@ SOURCES := $(sort $(shell find api cli engine projections -type f -not -path '*/
 # A strict editable install links each file, so it is redone when the list of files changes.
 INSTALLED := .venv/installed-$(firstword $(shell echo $(SOURCES) | cksum))
 
-.PHONY: demo test lint test-hosts test-page test-model soak bench
+.PHONY: demo test lint docs test-hosts test-page test-model soak bench
 
 demo: .venv-demo/installed
 	@.venv-demo/bin/lorelog demo
@@ -19,6 +19,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p lorelog
 	$(BIN)/lint-imports
+
+docs: $(INSTALLED)
+	$(BIN)/python docs/reference.py
 
 test-hosts: $(INSTALLED)
 	HOSTS_BIN=$${HOSTS_BIN:-$$($(BIN)/python tests/hosts/install.py .clients)} $(BIN)/pytest --quiet -m hosts

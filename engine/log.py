@@ -173,6 +173,14 @@ class Log:
             disk.sync_folder(self.folder / strand)
         return line, size
 
+    def secure(self, strand: str) -> None:
+        """Make a strand's end durable before anything rests on it. A writer that was killed may not have."""
+        for segment in self.segments(strand)[-1:]:
+            with open(self.path(strand, segment), "r+b") as file:
+                disk.flush(file)
+            disk.sync_folder(self.folder / strand)
+            disk.sync_folder(self.folder)
+
     def extend(self, runs: Mapping[str, tuple[Iterable[bytes], Cursor]]) -> None:
         """`append` to several strands, all or none, so that no event is ever there without those it knew of."""
         self._note_ends({strand: end for strand, (_, end) in runs.items()})

@@ -90,3 +90,10 @@ def transaction(index: Index) -> Iterator[None]:
     except BaseException:
         index.db.rollback()
         raise
+
+
+def set_stamps(index: Index, rows: list[tuple[str, int | None, bytes | None]]) -> None:
+    """Record for each page the stamp of its file, and what that does not show yet."""
+    if rows:
+        with transaction(index):
+            index.db.executemany("REPLACE INTO pages VALUES (?, ?, ?)", rows)

@@ -4,14 +4,19 @@ import os
 import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 from lorelog.engine import codec, disk
 from lorelog.engine.errors import DamagedLog
 from lorelog.engine.events import Actor, Facts
 from lorelog.engine.log import REPAIR, Cursor, Log
-from lorelog.projections import files, rendering
-from lorelog.store.database import transaction
+from lorelog.projections import files, markdown, rendering
+from lorelog.projections.index import Index
+from lorelog.projections.indexing import in_memory
+from lorelog.projections.parsing import read_header
+from lorelog.store.database import set_stamps
 
 if TYPE_CHECKING:
     from lorelog.store.scope import Scope
@@ -36,6 +41,7 @@ def recover(scope: "Scope", cursors: Mapping[str, Cursor]) -> list[str]:
                 where = log.where(strand, torn.segment, torn.offset)
                 scope.world.notify(f"{where} was torn by an interrupted write: {size:,} bytes are set aside.")
             log.cut(strand, torn)
+        log.secure(strand)
     return lost
 
 
@@ -81,46 +87,95 @@ def _lacks_only_its_newline(log: Log, strand: str) -> bool:
     return True
 
 
-def set_aside(scope: "Scope", lines: Iterable[bytes], suffix: str = ".jsonl") -> int:
+def is_half_written(index: Index, page: str, file: BinaryIO) -> bool:
+    """Whether a page's file is what an interrupted append of ours leaves, and so no hand edit.
+
+    It still names its earlier position, and goes on past that with a part of the new text, or zeros in place of it.
+    """
+    file.seek(0)
+    first, chunks = file.readline(4096), rendering.render(index, page)
+    header, _, title = next(chunks).partition(b"\n")
+    if first.rstrip() == header or (position := read_header(first.decode(errors="replace"))) is None:
+        return False
+    for chunk in chain([title], chunks):
+        read = file.read(len(chunk))
+        if not chunk.startswith(read) and any(found not in (0, ours) for found, ours in zip(read, chunk, strict=False)):
+            return False
+    base = None if file.read(1) else index.page_at(page, position)
+    return bool(base and file.tell() > len(first + title + "".join(markdown.pieces(base[0])).encode()))
+
+
+def set_aside(scope: "Scope", lines: Iterable[bytes]) -> int:
     """Keep bytes that cannot stay in the log, for a person to look at. Returns how many."""
-    path = scope.folder / SET_ASIDE / f"{scope.world.clock():%Y%m%d-%H%M%S}-{os.urandom(4).hex()}{suffix}"
-    disk.write_atomically(path, lines)
+    disk.write_atomically(path := _aside(scope, ".jsonl"), lines)
     if not (size := path.stat().st_size):
         path.unlink()
     return size
 
 
-def start_over(scope: "Scope", actor: Actor, lost: Iterable[str]) -> "Writer":
-    """Index what is left of the log, and record what is lost."""
+def _aside(scope: "Scope", suffix: str) -> Path:
+    return scope.folder / SET_ASIDE / f"{scope.world.clock():%Y%m%d-%H%M%S}-{os.urandom(4).hex()}{suffix}"
+
+
+def shelve_pages(scope: "Scope") -> dict[str, Path]:
+    """Before the log is found to have lost events, set aside the files that we wrote. Returns where each is now.
+
+    One may be the last copy of a note. Left in place, it would pass for a hand edit after a crash.
+    """
+    stamps, found = _stamps(scope), files.touched(scope.folder, in_memory(scope.log))
+    ours = [page for page, stamp in found.items() if stamp is not None and stamps.get(page, stamp) == stamp]
+    if stamps and (index := scope.database.open()):  # first, since a missing journal with a stamp reads as forgotten
+        set_stamps(index, [(page, None, b"null") for page in ours])
+        disk.sync_folder(scope.folder)
+    shelved = {}
+    for page in ours:
+        path = rendering.path_of(scope.folder, page)
+        disk.make_folder(scope.folder / SET_ASIDE)
+        shelved[page] = path.replace(_aside(scope, f"-{path.name}"))
+    for folder in (SET_ASIDE, files.JOURNALS, ""):
+        with suppress(FileNotFoundError):
+            disk.sync_folder(scope.folder / folder)
+    return shelved
+
+
+def start_over(scope: "Scope", actor: Actor, lost: Iterable[str], shelved: Mapping[str, Path]) -> "Writer":
+    """Index what is left of the log and record what is lost. Of the `shelved` files, those stay that show more."""
+    from lorelog.store.upkeep import catch_up
     from lorelog.store.writer import leave_chain
 
     leave_chain(scope)  # another machine may hold the lost events, and their places in the chain
-    writer = reindex(scope, actor, after_loss=True)
-    writer.append("repaired", facts=Facts(lost=tuple(sorted(lost))), actor=Actor("system", actor.via))
-    return writer
-
-
-def reindex(scope: "Scope", actor: Actor, *, after_loss: bool = False) -> "Writer":
-    """Make the index anew. A file that is as we wrote it is no hand edit, even if the log now says otherwise.
-
-    `after_loss`, such a file may be the last copy of a note, and is set aside before it is written over.
-    """
-    from lorelog.store.upkeep import catch_up
-
-    stamps: dict[str, int] = {}
-    with suppress(sqlite3.DatabaseError):
-        if old := scope.database.open():
-            stamps = dict(old.db.execute("SELECT page, stamp FROM pages WHERE stamp IS NOT NULL"))
-            if not after_loss and (lost := recover(scope, old.cursors())):  # before the sign of a cut tail is gone
-                return start_over(scope, actor, lost)
     scope.database.discard()
     writer = catch_up(scope, actor)
-    with transaction(index := writer.index):
-        for page, stamp in files.touched(scope.folder, index).items():
-            if stamp is not None and stamps.get(page, stamp if after_loss else None) == stamp:
-                with open(path := scope.folder / files.file_name(page), "rb") as file:
-                    right = rendering.shows(index, page, file)
-                if after_loss and not right:
-                    set_aside(scope, [path.read_bytes()], f"-{path.name}")
-                index.db.execute("REPLACE INTO pages VALUES (?, ?, ?)", (page, stamp, None if right else b"null"))
+    writer.append("repaired", facts=Facts(lost=tuple(sorted(lost))), actor=Actor("system", actor.via))
+    for page, path in shelved.items():
+        if _shows(writer.index, page, path):
+            path.unlink()
     return writer
+
+
+def reindex(scope: "Scope", actor: Actor) -> "Writer":
+    """Make the index anew. A file that is as we wrote it is no hand edit, even if the log now says otherwise."""
+    from lorelog.store.upkeep import catch_up
+
+    with suppress(sqlite3.DatabaseError):  # before the sign of a cut tail is gone
+        if (old := scope.database.open()) and (lost := recover(scope, old.cursors())):
+            return start_over(scope, actor, lost, shelve_pages(scope))
+    stamps = _stamps(scope)
+    scope.database.discard()
+    index = (writer := catch_up(scope, actor)).index
+    ours = [(page, stamp) for page, stamp in files.touched(scope.folder, index).items() if stamps.get(page) == stamp]
+    right = {page for page, _ in ours if _shows(index, page, rendering.path_of(scope.folder, page))}
+    set_stamps(index, [(page, stamp, None if page in right else b"null") for page, stamp in ours])
+    return writer
+
+
+def _stamps(scope: "Scope") -> dict[str, int]:
+    with suppress(sqlite3.DatabaseError):
+        if index := scope.database.open():
+            return dict(index.db.execute("SELECT page, stamp FROM pages WHERE stamp IS NOT NULL"))
+    return {}
+
+
+def _shows(index: Index, page: str, path: Path) -> bool:
+    with open(path, "rb") as file:
+        return rendering.shows(index, page, file)

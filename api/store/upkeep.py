@@ -12,7 +12,7 @@ from lorelog.projections import files, rendering
 from lorelog.projections.index import Index
 from lorelog.projections.indexing import take_in
 from lorelog.store import spool
-from lorelog.store.database import VERSION, is_broken, transaction
+from lorelog.store.database import VERSION, is_broken, set_stamps, transaction
 from lorelog.store.writer import Writer
 
 if TYPE_CHECKING:
@@ -49,10 +49,10 @@ def catch_up(scope: "Scope", actor: Actor) -> Writer:
     if scope.world.hurried and backlog > HURRIED_BYTES:
         raise Busy(f"The index of {scope.name} is far behind its log", "Any lorelog command brings it up to date.")
 
-    from lorelog.store.recovery import recover, start_over
+    from lorelog.store.recovery import recover, shelve_pages, start_over
 
     if lost := recover(scope, cursors):
-        return start_over(scope, actor, lost)
+        return start_over(scope, actor, lost, shelve_pages(scope))
     anew = index is None
     index = index or scope.database.create()
     with transaction(index):
@@ -104,14 +104,8 @@ def _render(scope: "Scope", index: Index, pages: list[str]) -> bool:
         for folder in {rendering.path_of(scope.folder, page).parent for page in stamps}:
             if folder.exists():
                 disk.sync_folder(folder)
-        _set_stamps(index, [(page, stamp, None) for page, stamp in stamps.items()])
+        set_stamps(index, [(page, stamp, None) for page, stamp in stamps.items()])
     return len(stamps) == len(pages)
-
-
-def _set_stamps(index: Index, rows: list[tuple[str, int | None, bytes | None]]) -> None:
-    if rows:
-        with transaction(index):
-            index.db.executemany("REPLACE INTO pages VALUES (?, ?, ?)", rows)
 
 
 def _take_in_edits(writer: Writer, restore: bool, quiet: bool = False) -> frozenset[str]:
@@ -138,7 +132,7 @@ def _take_in_edits(writer: Writer, restore: bool, quiet: bool = False) -> frozen
             unreadable.add(page)
             if not quiet:
                 scope.world.notify(str(error))
-    _set_stamps(index, rows)
+    set_stamps(index, rows)
     for path in strays:
         try:
             intake.stray(writer, path)
@@ -150,7 +144,7 @@ def _take_in_edits(writer: Writer, restore: bool, quiet: bool = False) -> frozen
 
 def _take_in_file(writer: Writer, page: str) -> tuple[int | None, bytes | None]:
     """Returns the stamp of the bytes that were read, and whether the file must be written anew."""
-    from lorelog.store import intake
+    from lorelog.store import intake, recovery
 
     path = rendering.path_of(writer.scope.folder, page)
     try:
@@ -158,8 +152,9 @@ def _take_in_file(writer: Writer, page: str) -> tuple[int | None, bytes | None]:
             stamp = files.stamp_of(os.fstat(file.fileno()))
             if not files.resized(writer.index, page, stamp) and rendering.shows(writer.index, page, file):
                 return stamp, None
-            file.seek(0)
-            intake.edited(writer, page, file)
+            if not recovery.is_half_written(writer.index, page, file):
+                file.seek(0)
+                intake.edited(writer, page, file)
     except FileNotFoundError:  # an editor is between removing the file and renaming its new one
         return None, b"null"
     except (PermissionError, IsADirectoryError) as error:

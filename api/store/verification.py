@@ -56,14 +56,14 @@ def check_projections(scope: "Scope", index: Index) -> list[Problem]:
 
 def repair_log(scope: "Scope", found: Findings, actor: Actor) -> None:
     """Keep every intact event, set the rest aside, and record what is lost. Needs the lock."""
-    log = scope.log
+    log, shelved = scope.log, recovery.shelve_pages(scope)
     for strand in sorted(found.damaged):
         rejected: list[bytes] = []
         runs = [[line for _, line in run] for run in intact_runs(log, strand, rejected)]
         recovery.set_aside(scope, rejected)
         _rewrite(log, strand, runs)
     again = check(log)
-    recovery.start_over(scope, actor, (found.missing | again.missing) - again.ids)
+    recovery.start_over(scope, actor, (found.missing | again.missing) - again.ids, shelved)
 
 
 def _rewrite(log: Log, strand: str, runs: list[list[bytes]]) -> None:
