@@ -1,6 +1,10 @@
 """A prompt as passages, so that a question is not drowned by the code or the log pasted under it."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from itertools import chain
+from typing import TypeVar
+
+from msgspec import Struct
 
 from lorelog.projections.search import english
 from lorelog.projections.search.analysis import chunks
@@ -8,16 +12,17 @@ from lorelog.projections.search.analysis import chunks
 TYPED, FAILURE, PASTED = range(3)
 
 MAX_CHARS = 200_000  # half from each end
-MAX_CHUNKS = 250  # the distinct ones that are read
+MAX_CHUNKS = 180  # the distinct ones that are read
 MAX_PASSAGE_CHUNKS = 40
 SHORT_CHARS = 300
 
 _FILLER = frozenset(english.FILLER.encode().split())
 _SENTENCE_ENDS = [(end.encode(), f"{end}\n".encode()) for end in (". ", "? ", "! ", "。", "？", "！")]
+_T = TypeVar("_T")
 _DIGITS = b"0123456789"
 
 
-class Passage(NamedTuple):
+class Passage(Struct):
     chunks: list[bytes]
     kind: int
     rivals: int  # how many passages of its kind the prompt has
@@ -36,16 +41,23 @@ def passages(prompt: str) -> list[Passage]:
     if len(sentences) > 1 and len(prose) <= SHORT_CHARS:
         found.append(Passage(chunks(prose.decode()), TYPED, 1))
     for kind, lines in (TYPED, sentences), (FAILURE, failures), (PASTED, pasted):
-        from_both_ends = [line for pair in zip(lines, reversed(lines), strict=True) for line in pair][: len(lines)]
-        for line in from_both_ends:
+        rivals = max(len(lines), sum(map(len, lines)) // (8 * MAX_PASSAGE_CHUNKS))
+        for words in chain.from_iterable(map(_stretches, _from_both_ends(lines))):
             if len(seen) >= (MAX_CHUNKS * 2 // 3 if kind == TYPED else MAX_CHUNKS):
                 break
             # Times, sizes and ids fill a log, and match by chance.
-            words = [word for word in chunks(line.decode()) if kind == TYPED or not _is_noise(word)]
-            for start in range(0, min(len(words), MAX_CHUNKS), MAX_PASSAGE_CHUNKS):
-                found.append(Passage(words[start : start + MAX_PASSAGE_CHUNKS], kind, len(lines)))
-                seen.update(found[-1].chunks)
+            found.append(Passage([word for word in words if kind == TYPED or not _is_noise(word)], kind, rivals))
+            seen.update(found[-1].chunks)
     return found
+
+
+def _from_both_ends(things: list[_T]) -> Iterator[_T]:
+    return (things[-(at + 1) // 2 if at % 2 else at // 2] for at in range(len(things)))
+
+
+def _stretches(line: bytes) -> Iterator[list[bytes]]:
+    words = chunks(line.decode())
+    return _from_both_ends([words[at : at + MAX_PASSAGE_CHUNKS] for at in range(0, len(words), MAX_PASSAGE_CHUNKS)])
 
 
 def _sort_lines(prompt: bytes) -> tuple[list[bytes], list[bytes], list[bytes]]:

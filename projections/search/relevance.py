@@ -10,7 +10,7 @@ from math import log2, log10
 from lorelog.projections.search.analysis import is_unspaced
 from lorelog.projections.search.passages import FAILURE, PASTED, TYPED, Passage, passages
 from lorelog.projections.search.postings import Postings
-from lorelog.projections.search.query import Vocabulary, Word, telling, understand
+from lorelog.projections.search.query import Query, Vocabulary, Word, telling, understand
 from lorelog.projections.search.scoring import Line, Match, Scorer, brevity
 
 COVER = 0.3  # of the passage's weight
@@ -22,8 +22,9 @@ EVERYDAY_WORTH = 0.6
 PASTED_WORTH = 0.4  # of a score, so that hits for what was typed come first
 LONG_BYTES = 800
 
-MAX_PASSAGES = 4  # that are searched for
-POOL = 24  # candidates of each scope, shared among the passages
+MAX_PASSAGES = 3  # that are searched for, within the few milliseconds that a hook has
+MAX_WORDS = 12
+POOL = 20  # candidates of each scope, shared among the passages
 
 
 def bearing(
@@ -36,8 +37,11 @@ def bearing(
 ) -> Iterator[Match]:
     """The matches of items that bear on the prompt. An item may match several passages."""
     hopeful = _hopeful(prompt, vocabulary)
-    for passage, needed in hopeful:
-        query = understand(b" ".join(passage.chunks).decode(), vocabulary, today, guessing=False)
+    for passage, words, needed in hopeful:
+        if passage.kind == TYPED and len(words) <= MAX_WORDS:
+            query = understand(b" ".join(passage.chunks).decode(), vocabulary, today, guessing=False)
+        else:
+            query = Query([word for word in words if word.items][:MAX_WORDS])
         held = []
         for name, postings in scopes.items():
             scorer = Scorer(name, postings, query)
@@ -50,8 +54,8 @@ def bearing(
                     yield match
 
 
-def _hopeful(prompt: str, vocabulary: Vocabulary) -> list[tuple[Passage, float]]:
-    """The passages that an item is likeliest to bear on, each with the evidence that it would need."""
+def _hopeful(prompt: str, vocabulary: Vocabulary) -> list[tuple[Passage, list[Word], float]]:
+    """The passages that an item is likeliest to bear on, each with its words and the evidence that it would need."""
     read = [(passage, telling(passage.chunks)) for passage in passages(prompt)]
     vocabulary.counts({term for _, terms in read for term in terms})
     # That the store lacks a word tells little in a small one, and in a large one that the subject is foreign.
@@ -66,8 +70,10 @@ def _hopeful(prompt: str, vocabulary: Vocabulary) -> list[tuple[Passage, float]]
         least = LEAST[passage.kind] + PER_DOUBLING * log2(passage.rivals)
         needed = max(least * rare, min(COVER * said, ENOUGH * rare))
         if words and (sum(known) >= needed or place < 2):  # the first may yet match by a date or a related form
-            hopeful.append((passage.kind == PASTED, place >= 2, -sum(known[:3]) / needed, place, passage, needed))
-    return [(passage, needed) for *_, passage, needed in sorted(hopeful)[:MAX_PASSAGES]]
+            hopeful.append(
+                (passage.kind == PASTED, place >= 2, -sum(known[:3]) / needed, place, passage, words, needed)
+            )
+    return [each[4:] for each in sorted(hopeful)[:MAX_PASSAGES]]
 
 
 def _worth(word: Word) -> float:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -38,7 +38,7 @@ class Likeness(Protocol):
     def of(self, id: str) -> float: ...
 
 
-class Line(NamedTuple):
+class Line(Struct, frozen=True, gc=False):
     key: int
     size: int
     id: str
@@ -111,7 +111,7 @@ class Scorer:
         for word, levels in zip(self.words, self._levels, strict=True):
             below = 0.0
             for keys, worth in levels:
-                weighted.append((keys & among, word.weight * (worth - below)))
+                weighted.append((keys and keys & among, word.weight * (worth - below)))
                 below = worth
         groups = (among & self._headed, HEADING_BOOST), (among - self._headed, 1.0)
 
