@@ -39,7 +39,8 @@ def arrange(hits: Sequence[Ranked], mmr_lambda: float) -> list[Ranked]:
         outdone = at
         for other in waiting:
             shared = len(words[at] & words[other]) / (len(words[at]) or 1)
-            if shared >= CORRECTS and _corrects(hits[other], hits[at], shared, bool(said[other] & _CORRECTING)):
+            differs = shared >= CORRECTS and said[other] != said[at]
+            if differs and _corrects(hits[other], hits[at], shared, bool(said[other] & _CORRECTING)):
                 at, outdone = other, at
         if outdone != at:
             hits[at].relevance = max(hits[at].relevance, hits[outdone].relevance)
@@ -58,10 +59,10 @@ def arrange(hits: Sequence[Ranked], mmr_lambda: float) -> list[Ranked]:
 def _corrects(new: Ranked, old: Ranked, shared: float, says_so: bool) -> bool:
     """A later hit that answers to the same words of the query, and says much the same in other ways too."""
     later = (new.item.at, new.item.place[1]) > (old.item.at, old.item.place[1])
-    if not later or new.match.date < old.match.date or new.weight < old.weight or new.item.text == old.item.text:
+    if not later or new.match.date < old.match.date or new.weight < old.weight:
         return False
     asked = old.match.words
     answered = sum(value for term, value in asked.items() if term in new.match.words) / (sum(asked.values()) or 1)
     if says_so and max(len(new.item.text), len(old.item.text)) <= SHORT_CHARS and answered > 0.65:
         return True
-    return answered > 0.99 and shared >= RESTATES and len(new.item.text) < 2 * len(old.item.text)
+    return answered > 0.99 and shared >= RESTATES and len(new.item.text) <= max(SHORT_CHARS, 2 * len(old.item.text))
