@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from lorelog.engine import items
+from lorelog.engine.ancestry import within
 from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import NOTES, REVIEW, Change
 from lorelog.engine.items import Item
@@ -170,14 +171,17 @@ def placed(writer: Writer, item: Item) -> Item:
 
 def _outdated(index: Index, proposal: Item) -> str | None:
     """Accepting must neither bring back what was forgotten since, nor lose a rewording made since."""
-    then = """SELECT text FROM versions AS v CROSS JOIN events ON events.n = event WHERE item = ?1 AND clock <=
-              (SELECT min(clock) FROM versions CROSS JOIN events ON events.n = event WHERE item = ?2)
-              ORDER BY clock DESC LIMIT 1"""
-    for id in (*proposal.replaces, *proposal.sources):
+    ids = (*proposal.replaces, *proposal.sources)
+    if not ids:
+        return None
+    made = next(each.spot for each in index.versions(proposal.id) if each.item and each.item.text == proposal.text)
+    known = index.ancestry().past([made])
+    for id in ids:
         item = index.item(id)
         if not item or index.value("SELECT 1 FROM hushed WHERE item = ?", id):
             return f"{id[:8]} is no longer remembered"
-        if index.value(then, id, proposal.id) not in (item.text, None):
+        then = [each.item.text for each in index.versions(id) if each.item and within(each.spot, known)]
+        if then and then[-1] != item.text:
             return f"{id[:8]} has been reworded"
     return None
 

@@ -63,7 +63,7 @@ class Checker:
             notes, cited = [], [*cited, *notes]
         elif step.op == "supersede" and by:
             text, others = by.text, [note for note in notes if note is not by]
-            notes, cited = ([by, *others], []) if by.page == NOTES else (others, [by])
+            notes, cited = ([by, *others], []) if by.page == NOTES else (notes, [by])
         elif step.op != "merge":
             text, cited = notes[0].text if step.op == "file" else "", []
         if cited:

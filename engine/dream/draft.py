@@ -7,6 +7,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from lorelog.engine.conversation import SUMMARY
 from lorelog.engine.dream.claims import Shelf, about, claim, gist, opposed
 from lorelog.engine.dream.corrections import corrections, facts, frame
 from lorelog.engine.dream.faults import invention
@@ -52,8 +53,11 @@ class Draft:
         return [self.items[id] for source in sources for id in self._drawn.get(source.id, ()) if id in self.items]
 
     def tellings(self, text: str) -> list[Item]:
-        """The journal lines that say the same as a text."""
-        return [line for line in self.lines_by_gist.get(gist(text), ()) if not invention(text, [line.text])]
+        """The journal lines that say the same as a text, and the prompts in summaries that say it among more."""
+        prompts = (line for line in self.alike(text) if line.topic == SUMMARY and is_journal(line.page))
+        return [
+            line for line in (*self.lines_by_gist.get(gist(text), ()), *prompts) if not invention(text, [line.text])
+        ]
 
     def write(self, item: Item) -> Item:
         old = self.items.get(item.id)

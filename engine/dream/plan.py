@@ -2,8 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import Literal
 
 import msgspec
@@ -17,6 +15,7 @@ MAX_PLAN_CHARS = 1024 * 1024
 MAX_OPERATIONS = 1000
 
 _NEEDS = {"add": ("text",), "merge": ("notes", "text"), "supersede": ("notes", "by"), "file": ("notes", "topic")}
+_STARTS = re.compile(r'(?:\A\ufeff?\s*|```(?:json)?\s{0,9})(?=[\[{])|(?<=\n)(?=\{)|(?=\{\s{0,99}"operations")')
 _HINT = 'A plan is {"operations": [...]}, as `lorelog dream --material` explains.'
 
 
@@ -42,31 +41,33 @@ def read_plan(answer: str) -> list[Operation]:
     answer = answer.rpartition("</think>")[2] if answer.lstrip().startswith("<think>") else answer
     if re.fullmatch(r"\W*no.?reply\W*", answer, re.IGNORECASE):
         return []
-    steps = next(_lists_of_steps(answer), None)
-    if steps is None:
-        raise InvalidInput("The answer holds no plan", _HINT)
+    steps = _steps(answer)
     if len(steps) > MAX_OPERATIONS:
         raise InvalidInput(f"The plan has over {MAX_OPERATIONS:,} operations", "Hand it in as several smaller plans.")
     return [_operation(step, number) for number, step in enumerate(steps, 1)]
 
 
-def _lists_of_steps(answer: str) -> Iterator[list[object]]:
-    """The last comes first, since a model that thinks aloud ends with what it means."""
-    starts = [
-        match.start() for match in re.finditer(r'^\W*?\{|\{(?=\s*"operations")|\n\{|\A\s*\[|(?<=```json\n)\[', answer)
-    ]
-    for start in reversed(starts[-20:]):
-        with suppress(ValueError, RecursionError):
-            value, _ = json.JSONDecoder(strict=False).raw_decode(answer[start:].lstrip("\ufeff`\r\n\t "))
-            steps = value.get("operations") if isinstance(value, dict) else value
-            if isinstance(steps, list):
-                yield steps
+def _steps(answer: str) -> list[object]:
+    """The last plan counts, since a model that thinks aloud ends with what it means."""
+    fault = ""
+    for start in reversed([match.end() for match in _STARTS.finditer(answer)][-20:]):
+        try:
+            value, _ = json.JSONDecoder(strict=False).raw_decode(answer, start)
+        except json.JSONDecodeError as error:
+            fault = f": its JSON is broken at line {error.lineno}, column {error.colno} ({error.msg})"
+        except (ValueError, RecursionError):
+            continue
+        else:
+            if isinstance(steps := value.get("operations") if isinstance(value, dict) else value, list):
+                return steps
+    raise InvalidInput(f"The answer holds no plan{fault}", _HINT)
 
 
 def _operation(step: object, number: int) -> Operation:
     what = f"Operation {number} of the plan"
     if isinstance(step, dict):
         step = {key: value for key, value in step.items() if value is not None}
+        step["op"] = str(step.get("op", "")).strip().lower()
     try:
         operation = msgspec.convert(step, Operation)
     except (msgspec.ValidationError, UnicodeError) as error:

@@ -17,7 +17,7 @@ from lorelog.engine.dream import vocabulary
 
 _UNSPACED = re.compile("([\u3001\u3002\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uff0c\uff1b])")
 _LEAD_IN = re.compile(
-    r"\A\W*(?:(?:fix|finding|rule|fact|lesson|gotcha|tip|important|reminder)\W{0,2}:\W{0,2}|today,?|from now on,?"
+    r"\A\W*(?:(?:asked|fix|finding|rule|fact|lesson|gotcha|tip|important|reminder)\W{0,2}:\W{0,2}|today,?|from now on,?"
     r"|(?:it )?turn(?:s|ed) out(?: that)?|(?:we|i|the user|it was) (?:found|learned|said|decided|agreed) that"
     r"|the user(?= prefers| decided| chose)) ",
     re.IGNORECASE,

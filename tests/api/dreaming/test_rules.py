@@ -123,3 +123,14 @@ def test_a_dream_of_over_a_thousand_changes_is_undone_as_one(memory, page, tmp_p
     assert memory.dream_status().failure is None
     memory.undo()
     assert page() == before
+
+
+def test_case_15_forgetting_a_promoted_note_hushes_the_prompts_that_said_it(memory, tmp_path):
+    prompts = ["We always deploy with fabric. Please fix the login page.", "Now the readme", "And the changelog too"]
+    for session in "ab":
+        path = tmp_path / f"{session}.jsonl"
+        path.write_text("".join(f"{json.dumps({'role': 'user', 'content': text})}\n" for text in prompts))
+        memory.flush(transcript=path, session=session)
+        memory.summarize(path, session=session)
+    memory.forget(memory.dream().applied[0].id)
+    assert (memory.search("fabric"), memory.dream().outcome) == ([], "empty")

@@ -266,6 +266,10 @@ def test_a_correction_keeps_the_rest_of_the_note_and_outdates_its_source():
     assert verdict([*items, line("l1", "CI uses Node 22", -1)], operation).result == "held"
 
 
+def test_a_journal_line_is_not_promoted_by_superseding_itself():
+    assert verdict([line("l0", "Use tabs")], Operation("supersede", ("l0",), by="l0")).result == "refused"
+
+
 def test_a_stale_line_is_not_promoted_even_beside_a_fresh_citation():
     items = [line("l0", "CI uses Node 18"), line("l1", "CI uses Node 22", 1), line("l2", "Lunch is at noon", 2)]
     judged = verdict(items, Operation("add", text="CI uses Node 18", sources=("l0", "l2")))
