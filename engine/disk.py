@@ -24,6 +24,11 @@ if sys.platform == "win32":
     def sync_folder(folder: Path) -> None:
         """Windows cannot open a folder, and NTFS journals its entries."""
 
+    @contextmanager
+    def guarded(folder: Path, *, alone: bool) -> Iterator[None]:
+        """Windows lets nobody remove a file that is open."""
+        yield
+
 else:
     import fcntl
 
@@ -40,6 +45,16 @@ else:
         fd = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(fd)
+        finally:
+            os.close(fd)
+
+    @contextmanager
+    def guarded(folder: Path, *, alone: bool) -> Iterator[None]:
+        """Keep those who are opening a folder's files apart from one who removes them. Hold it only for a moment."""
+        fd = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(fd, fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
+            yield
         finally:
             os.close(fd)
 

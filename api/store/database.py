@@ -30,7 +30,7 @@ def is_broken(error: sqlite3.Error) -> bool:
 class Database:
     def __init__(self, folder: Path, log: Log, patience: float) -> None:
         self.path = f"{folder}{os.sep}{INDEX_FILE}"
-        self._log, self._patience = log, patience
+        self._folder, self._log, self._patience = folder, log, patience
         self._index: Index | None = None
         self._inode = 0
 
@@ -43,6 +43,12 @@ class Database:
         except FileNotFoundError:
             self.close()
         return self._index if self._index and self._index.value("PRAGMA user_version") == VERSION else None
+
+    def snapshot(self) -> Index | None:
+        """As `open`, for a caller without the scope's lock. It holds still until it is rolled back."""
+        # Were it replaced just now, SQLite would take the new file's journal for this one's, and remove it.
+        with disk.guarded(self._folder, alone=False):
+            return (index := self.open()) and hold_still(index)
 
     def create(self) -> Index:
         """An empty index in place of any other. It counts once the caller has set its `user_version`."""
@@ -70,14 +76,27 @@ class Database:
     def discard(self) -> None:
         """Needs the scope's lock. Other processes keep the old file until they next look."""
         self.close()
-        for path in (self.path, f"{self.path}-journal"):
-            with suppress(FileNotFoundError):
-                os.unlink(path)
+        with disk.guarded(self._folder, alone=True):
+            for path in (self.path, f"{self.path}-journal"):
+                with suppress(FileNotFoundError):
+                    os.unlink(path)
+        disk.sync_folder(self._folder)  # it must not come back after a power cut, over a log that has changed since
 
     def close(self) -> None:
         if self._index:
             self._index.db.close()
         self._index = None
+
+
+def hold_still(index: Index) -> Index:
+    """Begin a transaction and take SQLite's lock, which BEGIN alone leaves until the first read."""
+    index.db.execute("BEGIN")
+    try:
+        index.value("PRAGMA user_version")
+    except BaseException:
+        index.db.rollback()
+        raise
+    return index
 
 
 @contextmanager

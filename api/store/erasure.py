@@ -22,6 +22,9 @@ _SEAL = re.compile(rb'"seal":"([0-9a-f]{64})"')
 
 def erase(scope: "Scope", index: Index) -> bool:
     """Blank every part that a purge names. Returns whether there were any, and so the index is gone."""
+    for path in scope.log.folder.glob(f"*/*{disk.TEMPORARY}"):  # a crash leaves such copies of segments
+        path.unlink()
+        disk.sync_folder(path.parent)
     named = {seal for event in index.events(type="purged") for seal in event.facts.seals}
     segments, texts = [], set[str]()
     for path in scope.log.paths():
@@ -38,7 +41,6 @@ def erase(scope: "Scope", index: Index) -> bool:
     for path in scope.folder.glob("vectors*"):
         path.unlink()
     scope.database.discard()  # first, since its offsets are about to be wrong
-    disk.sync_folder(scope.folder)
     for path in dict.fromkeys(segments):
         disk.write_atomically(path, (codec.blank(line, named) if hit else line for line, hit in _lines(path, named)))
     return True

@@ -16,7 +16,7 @@ from lorelog.engine.events import Actor
 from lorelog.engine.log import Log
 from lorelog.projections import files
 from lorelog.projections.index import Index
-from lorelog.store.database import Database, is_broken
+from lorelog.store.database import Database, hold_still, is_broken
 from lorelog.store.world import World
 
 if TYPE_CHECKING:
@@ -61,14 +61,13 @@ class Scope:
 
                 yield in_memory(self.log)
                 return
-            index = self._snapshot()
+            index = self.database.snapshot()
             if index is None or not self._is_current(index):
                 self._end_snapshot(index)
                 from lorelog.store.upkeep import settle
 
                 with self.lock():
-                    index = settle(self, SYSTEM).index
-                    index.db.execute("BEGIN")
+                    index = hold_still(settle(self, SYSTEM).index)
             self._held = index
             try:
                 yield index
@@ -134,12 +133,6 @@ class Scope:
     def _has_content(self) -> bool:
         """Whether there is a log, or a file that someone wrote by hand to begin one."""
         return self.exists() or any(name.endswith((".md", ".sqlite")) for name in disk.names_in(self.folder))
-
-    def _snapshot(self) -> Index | None:
-        index = self.database.open()
-        if index:
-            index.db.execute("BEGIN")
-        return index
 
     @staticmethod
     def _end_snapshot(index: Index | None) -> None:
