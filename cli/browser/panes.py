@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from textual import events
 from textual.content import Content
+from textual.filter import ANSIToTruecolor, LineFilter
 from textual.message import Message
 from textual.widget import Widget
 
@@ -60,6 +61,13 @@ class Lines(Widget):
         def __init__(self, pane: "Lines", line: int = 0, scroll: int = 0) -> None:
             super().__init__()
             self.pane, self.line, self.scroll = pane, line, scroll
+
+    def on_mount(self) -> None:
+        self.auto_links = False
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        """There are no links or ANSI colours here, and looking for them takes a tenth of a frame."""
+        return [each for each in super().get_line_filters() if not isinstance(each, ANSIToTruecolor)]
 
     def show(self, lines: Sequence[Content], words: Sequence[str] = ()) -> None:
         joined = Content("\n").join(lines)

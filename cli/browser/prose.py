@@ -50,7 +50,7 @@ def one_line(words: str | None, sought: str = "") -> Content:
         before = max(len(word) for word in sought.split()) + _ROW_CHARACTERS // 3
         start = words.find(" ", max(min(ends) - before, 0), min(ends)) + 1 or max(min(ends) - before, 0)
         words = f"…{words[start:]}"
-    return inline(" ".join(safe(words[:400]).split()))
+    return inline(" ".join(safe(words[:200]).split()))
 
 
 def quoted(words: str | None) -> str:
