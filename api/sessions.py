@@ -209,7 +209,8 @@ def _database(home: Path) -> Iterator[sqlite3.Connection]:
                 db.executescript(_SETUP)
             yield db
     except (OSError, sqlite3.OperationalError) as error:
-        raise StorageError(f"Cannot use {path}: {error}", "Check its permissions and the free space.") from error
+        reason = getattr(error, "strerror", None) or error
+        raise StorageError(f"Cannot use {path}: {reason}", "Check its permissions and the free space.") from error
     except sqlite3.DatabaseError as error:
         # Starting afresh is safe, since the past of an agent session that is resumed unknown counts as off.
         path.unlink(missing_ok=True)

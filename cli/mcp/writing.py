@@ -29,11 +29,12 @@ def tools(door: Door) -> list[Any]:
             able = call.client_capabilities and call.client_capabilities.elicitation
             if visit.memory.settings.memory.mcp.trust_model or not able or (able.url and able.form is None):
                 return None
+            # Grok Build's dialog drops line breaks, hence the spaces before them.
             where = "every project" if scope == "global" else "this project"
-            question = f"Remember this for {where}{f', under {topic}' if topic else ''}?\n\n{text}"
+            question = f"Remember this for {where}{f', under {topic}' if topic else ''}? \n\n{text}"
             if replaces:
                 (old,) = visit.memory.forget(replaces, dry_run=True)
-                question = f"Remember this:\n\n{text}\n\nin place of this {old.source} item?\n\n{old.text}"
+                question = f"Remember this: \n\n{text} \n\nin place of this {old.source} item? \n\n{old.text}"
             return Elicit(inert(mask(question)[0]), Consent)
 
     def memory_remember(

@@ -156,6 +156,15 @@ def test_the_dream_gates_are_checked_at_the_start_and_then_by_the_interval(memor
     assert len(memory.log(type="dreamed")) == 2
 
 
+def test_the_worker_syncs_only_when_asked_to(memory, configure, git, tmp_path):
+    git("init", "--bare", remote := tmp_path / "remote.git")
+    memory.remember("Use tabs", scope="global")
+    for auto in ("false", "true"):
+        configure(f"{ON}[memory.sync]\nremote = '{remote}'\nauto = {auto}")
+        Agent().end()
+        assert bool(git("for-each-ref", cwd=remote)) == (auto == "true")
+
+
 @pytest.mark.parametrize("at", [None, "2001-01-01T00:00:00Z"], ids=["right clock", "wrong clock"])
 def test_turns_while_off_are_not_served_and_never_captured(memory, home, at):
     memory.remember("Use tabs")
