@@ -50,9 +50,9 @@ def terms(text: str) -> list[str]:
 
 
 def plain_words(found: Iterable[bytes]) -> Iterator[str]:
-    """The chunks that are one word of letters, in lower case."""
+    """The chunks that are one word of letters or a hash, in lower case."""
     words = (chunk.strip(b".:'").decode(errors="ignore") for chunk in found)
-    return (word.lower() for word in words if word.isalpha() and not is_unspaced(word[0]))
+    return (word.lower() for word in words if _is_hash(word) or (word.isalpha() and not is_unspaced(word[0])))
 
 
 def is_filler(term: str) -> bool:
@@ -118,12 +118,16 @@ def _name_terms(name: str) -> Iterator[str]:
         yield name.rstrip(".:")[:MAX_TERM]
 
 
+def _is_hash(word: str) -> bool:
+    return len(word) > 6 and not word.strip("0123456789abcdef") and not word.isdigit()
+
+
 def _parts(piece: str) -> list[str]:
     """`HTTPServer_v2` as http, server, v, 2. A hash stays whole."""
     letters = piece.replace("_", "")
     if letters.isalpha() and (letters.islower() or letters.isupper()):
         return piece.casefold().replace("_", " ").split()
-    if piece[-1] in "+#" or piece.isdecimal() or (len(piece) > 6 and not piece.strip("0123456789abcdef")):
+    if piece[-1] in "+#" or piece.isdecimal() or _is_hash(piece):
         return [piece.casefold()]
     return [part.casefold() for part in re.findall(r"\d+|[A-Z]{2,}s?(?![a-z])|[A-Z]?[^\dA-Z_]+|[A-Z]", piece)]
 

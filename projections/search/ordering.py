@@ -39,7 +39,7 @@ def arrange(hits: Sequence[Ranked], mmr_lambda: float) -> list[Ranked]:
         outdone = at
         for other in waiting:
             shared = len(words[at] & words[other]) / (len(words[at]) or 1)
-            differs = shared >= CORRECTS and said[other] != said[at]
+            differs = shared >= CORRECTS and not said[other] <= said[at]
             if differs and _corrects(hits[other], hits[at], shared, bool(said[other] & _CORRECTING)):
                 at, outdone = other, at
         if outdone != at:

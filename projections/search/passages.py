@@ -12,7 +12,8 @@ from lorelog.projections.search.analysis import chunks
 TYPED, FAILURE, PASTED = range(3)
 
 MAX_CHARS = 200_000  # half from each end
-MAX_CHUNKS = 180  # the distinct ones that are read
+MAX_WORDS = 180  # about how many distinct ones are read
+MAX_CHUNK_BYTES = 240
 MAX_PASSAGE_CHUNKS = 40
 SHORT_CHARS = 300
 
@@ -36,18 +37,20 @@ def passages(prompt: str) -> list[Passage]:
     prose = b"\n".join(typed)
     for end, broken in _SENTENCE_ENDS:
         prose = prose.replace(end, broken)
-    sentences = [*filter(bytes.strip, prose.split(b"\n"))]
-    found, seen = [], set[bytes]()
+    sentences = [*filter(bytes.strip, dict.fromkeys(prose.split(b"\n")))]
+    found, seen, read = [], set[bytes](), 0
     if len(sentences) > 1 and len(prose) <= SHORT_CHARS:
         found.append(Passage(chunks(prose.decode()), TYPED, 1))
     for kind, lines in (TYPED, sentences), (FAILURE, failures), (PASTED, pasted):
         rivals = max(len(lines), sum(map(len, lines)) // (8 * MAX_PASSAGE_CHUNKS))
         for words in chain.from_iterable(map(_stretches, _from_both_ends(lines))):
-            if len(seen) >= (MAX_CHUNKS * 2 // 3 if kind == TYPED else MAX_CHUNKS):
+            if read >= (MAX_WORDS * 2 // 3 if kind == TYPED else MAX_WORDS):
                 break
             # Times, sizes and ids fill a log, and match by chance.
             found.append(Passage([word for word in words if kind == TYPED or not _is_noise(word)], kind, rivals))
-            seen.update(found[-1].chunks)
+            new = set(found[-1].chunks) - seen
+            read += sum(1 if word.isascii() else 1 + len(word) // 12 for word in new) or 1
+            seen |= new
     return found
 
 
@@ -57,6 +60,8 @@ def _from_both_ends(things: list[_T]) -> Iterator[_T]:
 
 def _stretches(line: bytes) -> Iterator[list[bytes]]:
     words = chunks(line.decode())
+    if max(map(len, words), default=0) > MAX_CHUNK_BYTES:
+        words = [word[:MAX_CHUNK_BYTES].decode(errors="ignore").encode() for word in words]
     return _from_both_ends([words[at : at + MAX_PASSAGE_CHUNKS] for at in range(0, len(words), MAX_PASSAGE_CHUNKS)])
 
 

@@ -118,7 +118,7 @@ def understand(text: str, vocabulary: Vocabulary, today: date, *, guessing: bool
     for word in query.words:
         if (spelling := spellings.get(word.term)) and not word.everyday:
             word.kin = vocabulary.kin(word)
-            if not word.items and not word.kin and guesses and 5 <= len(spelling) <= 24:
+            if not word.items and not word.kin and guesses and spelling.isalpha() and 5 <= len(spelling) <= 24:
                 word.kin, guesses = vocabulary.respelled(spelling), guesses - 1
             if word.kin and not word.items:  # it is only as rare as what it stands for
                 word.weight = vocabulary.weigh(word.kin)[-1].weight

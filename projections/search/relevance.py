@@ -12,6 +12,7 @@ from lorelog.projections.search.passages import FAILURE, PASTED, TYPED, Passage,
 from lorelog.projections.search.postings import Postings
 from lorelog.projections.search.query import Query, Vocabulary, Word, telling, understand
 from lorelog.projections.search.scoring import Line, Match, Scorer, brevity
+from lorelog.projections.search.terms import is_journal_key
 
 COVER = 0.3  # of the passage's weight
 LONE = 0.7  # what a word counts for if it is the only one in common
@@ -20,7 +21,7 @@ LEAST, PER_DOUBLING, ENOUGH = {TYPED: 0.4, FAILURE: 0.9, PASTED: 1.6}, 0.3, 3.0
 FOLLOWER = 0.6  # once one item has what is needed, others need only this share of it
 EVERYDAY_WORTH = 0.6
 PASTED_WORTH = 0.4  # of a score, so that hits for what was typed come first
-LONG_BYTES = 800
+SHORT_BYTES, LONG_BYTES = 200, 800
 
 MAX_PASSAGES = 3  # that are searched for, within the few milliseconds that a hook has
 MAX_WORDS = 12
@@ -41,12 +42,15 @@ def bearing(
         if passage.kind == TYPED and len(words) <= MAX_WORDS:
             query = understand(b" ".join(passage.chunks).decode(), vocabulary, today, guessing=False)
         else:
-            query = Query([word for word in words if word.items][:MAX_WORDS])
+            common = max(vocabulary.size / 50, 500)  # such words take longest to read, and tell least
+            query = Query([word for word in words if 0 < word.items < common][:MAX_WORDS])
+            if all(word.everyday for word in query.words):
+                continue
         held = []
         for name, postings in scopes.items():
             scorer = Scorer(name, postings, query)
             best = scorer.best(scorer.matching(), POOL // max(len(hopeful), 2), weights, exclude)
-            held.append((scorer, {line: _evidence(scorer, line, needed) for line in best}))
+            held.append((scorer, {line: _evidence(scorer, line, needed, today) for line in best}))
         if any(evidence >= needed for _, lines in held for evidence in lines.values()):
             for scorer, lines in held:
                 for match in scorer.score([line for line in lines if lines[line] >= needed * FOLLOWER], spread=False):
@@ -80,10 +84,14 @@ def _worth(word: Word) -> float:
     return word.weight * (EVERYDAY_WORTH if word.everyday else 1)
 
 
-def _evidence(scorer: Scorer, line: Line, needed: float) -> float:
+def _evidence(scorer: Scorer, line: Line, needed: float, today: date) -> float:
     """How much of a passage a line has. A long one has more words by chance, so they count for less."""
     held = scorer.held(line)
+    if all(word.everyday for word in scorer.words):  # "how do I run the tests?", "what did we do yesterday?"
+        has_all = len(held) == len(scorer.words) > 1 and line.size <= SHORT_BYTES
+        then = scorer.is_dated(line) and is_journal_key(line.key) and date.fromtimestamp(line.time) < today
+        return needed if has_all or then else 0
     if all(word.everyday for word, _ in held):
-        return needed if scorer.is_dated(line) and all(word.everyday for word in scorer.words) else 0
+        return 0
     weight = sum(_worth(word) * share for word, share in held)
     return weight * min(brevity(line.size) / brevity(LONG_BYTES), 1) * (LONE if len(held) == 1 else 1)

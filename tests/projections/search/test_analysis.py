@@ -60,6 +60,7 @@ def test_case_05_not_every_word_is_needed(load, found):
         ("3.11", "We need Python v3.11", "We need 11 or 3"),
         ("user_store.py", "See src/db/user_store.py:42", "Store a user, in py"),
         ("HTTPServer", "Start the http_server", "The server is HTTP"),
+        ("3f9a2c1", "Fixed in 3f9a2c1d8e7b", "Fixed in 3f9a2c2"),
         ("wrote", "We write tests", "We read tests"),
         ("postgres", "We use PostgreSQL", "We use a poster"),
         ("🚀", "Tag releases with 🚀", "Tag fixes with 🐛"),

@@ -47,6 +47,13 @@ def test_a_failure_deep_in_a_log_is_heard(load, given):
     assert given(f"What is wrong?\n{LOG}\n2026-03-01T11:00:00Z DuplicatePreparedStatementError in pool\n{LOG}") == ["2"]
 
 
+def test_everyday_words_count_only_when_they_are_all_that_is_asked(load, given):
+    load("Run the tests with pytest", *({"text": f"Tuned cache {n}", "session": f"{n}", "days": n} for n in (0, 1)))
+    assert given("How do I run the tests?") == ["0"]
+    assert given("What did we do yesterday?") == ["2"]
+    assert given("How are you today?") == given("I ran a marathon to test my new shoes") == []
+
+
 def test_the_shop_keeps_its_recall_and_its_silence(memory, given):
     memory.import_path(SHOP / "notes.jsonl")
     cases = [json.loads(line) for line in (SHOP / "queries.jsonl").read_text("utf-8").splitlines()]
