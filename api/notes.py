@@ -134,6 +134,8 @@ class Notes(Workspace):
         """Move a note between the project and the global scope. It keeps its id, author and date."""
         with self.reading() as view:
             origin, id = view.item(id)
+            # After a crash the note is in both scopes, and the same call finishes the move.
+            origin = next((name for name, index in view.indexes.items() if name != to and index.item(id)), origin)
             if _current(view.indexes[origin], id).page != NOTES or origin == to:
                 raise InvalidInput(
                     f"{id[:8]} is not a note outside the {to} scope", "`lorelog list` shows where it is."

@@ -1,7 +1,6 @@
 """Writing the index: taking in events, in batches, whether one has arrived or a million."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -37,11 +36,16 @@ def in_memory(log: Log, entries: Iterable[Entry] = (), *, searchable: bool = Tru
 
 def take_in(index: Index, entries: Iterable[Entry], *, searchable: bool = True) -> None:
     """Apply events within the caller's transaction. They may be older than some that it has already."""
-    arrived = False
+    arrived, words = False, terms.Arrivals(index.db)
     for batch in _batches(entries):
-        first = _add_events(index, batch)
-        _add_versions(index, batch, first, searchable)
+        gone, come = _add_versions(index, batch, _add_events(index, batch))
+        if searchable and gone:
+            terms.remove(index.db, gone)
+        if searchable and come:
+            words.add(come)
+        _note_turnover(index, {change.page for entry in batch for change in entry.event.changes}, gone, come)
         arrived = True
+    words.write()
     if arrived and len(index.heads()) > 1:
         index.set_mark("merging", True)
 
@@ -111,8 +115,8 @@ def _across_gaps(index: Index, openers: list[Entry]) -> Iterator[tuple[str, int,
                 yield entry.strand, entry.event.seq, strand, seq
 
 
-def _add_versions(index: Index, batch: list[Entry], first_event: int, searchable: bool) -> None:
-    """Record the changes, and make the last in order to each item its current version."""
+def _add_versions(index: Index, batch: list[Entry], first_event: int) -> tuple[list[terms.Entry], list[terms.Entry]]:
+    """Record the changes, and make the last in order to each item current. Returns the versions that went and came."""
     db = index.db
     first: int = index.value("SELECT coalesce(max(n), 0) + 1 FROM versions")
     changes = [
@@ -145,19 +149,16 @@ def _add_versions(index: Index, batch: list[Entry], first_event: int, searchable
 
     gone = [row for row in beaten if row[1] is not None and row[3] != REVIEW]
     come = [(r[0], r[11], r[7], r[4], r[5], r[6]) for r in rows if r[3] and r[11] is not None and r[4] != REVIEW]
-    if searchable and gone:
-        terms.remove(db, gone)
-    if searchable and come:
-        terms.add(db, come)
+    return gone, come
+
+
+def _note_turnover(index: Index, pages: set[str], gone: list[terms.Entry], come: list[terms.Entry]) -> None:
+    """Keep the tally of notes, and for each page what its file does not show yet."""
     if gained := sum(row[3] == NOTES for row in come) - sum(row[3] == NOTES for row in gone):
         index.set_mark(NOTES, index.count(NOTES) + gained)
-    turnover: dict[str, set[int]] = defaultdict(set, {change.page: set() for _, _, change in changes})
+    turnover: dict[str, set[int]] = {page: set() for page in pages}
     for row in gone + come:
-        turnover[row[3]].add(row[0])
-    _mark_unshown(index, turnover)
-
-
-def _mark_unshown(index: Index, turnover: dict[str, set[int]]) -> None:
+        turnover.setdefault(row[3], set()).add(row[0])
     for page, versions in turnover.items():
         if page != REVIEW:
             earlier = msgspec.json.decode(index.value("SELECT unshown FROM pages WHERE page = ?", page) or "[]")

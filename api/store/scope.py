@@ -7,6 +7,7 @@ import time
 from _thread import RLock
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,9 +58,7 @@ class Scope:
                 yield self._held
                 return
             if not self._has_content():
-                from lorelog.projections.indexing import in_memory
-
-                yield in_memory(self.log)
+                yield self._empty
                 return
             index = self.database.snapshot()
             if index is None or not self._is_current(index):
@@ -129,6 +128,12 @@ class Scope:
             finally:
                 if outermost and sys.platform == "win32":  # where no other process could replace an open file
                     self.database.close()
+
+    @cached_property
+    def _empty(self) -> Index:
+        from lorelog.projections.indexing import in_memory
+
+        return in_memory(self.log)
 
     def _has_content(self) -> bool:
         """Whether there is a log, or a file that someone wrote by hand to begin one."""

@@ -61,12 +61,6 @@ def as_json(values: object) -> str:
     return msgspec.json.encode(values).decode()
 
 
-def add(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
-    arrivals = Arrivals(db)
-    arrivals.add(entries)
-    arrivals.write()
-
-
 def remove(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
     leaving = Arrivals(db)
     leaving.gather(entries)
