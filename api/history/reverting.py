@@ -114,7 +114,7 @@ def _operation(view: View, name: ScopeName, event: Event) -> Chosen:
 def _undoable(index: Index) -> Iterator[Event]:
     """The last event of each operation that has not been undone, newest first. Merges follow from what they merge."""
     passed: set[str] = set()
-    sql = """SELECT id, grouped FROM events 
+    sql = """SELECT id, grouped FROM events
              WHERE changes AND type NOT IN ('merged', 'withdrawn') AND (type, actor) != ('purged', 'system')
              ORDER BY clock DESC, chain DESC, id DESC"""
     for id, group in index.db.execute(sql):
