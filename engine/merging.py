@@ -14,7 +14,7 @@ from lorelog.engine import items
 from lorelog.engine.ancestry import Ancestry
 from lorelog.engine.differences import Version
 from lorelog.engine.events import NOTES, REVIEW, Change
-from lorelog.engine.items import FORGOTTEN, REVERTED, SUPERSEDED, Item
+from lorelog.engine.items import FORGOTTEN, MOVED, REVERTED, SUPERSEDED, Item
 
 MERGED = "merged"
 REASON = "It was reworded on more than one machine. Accept to keep only this wording, or reject to keep each."
@@ -103,6 +103,10 @@ class Merge:
         worded = [put for put in puts if not any(self._yields(put, other, deeds) for other in latest)]
         if not worded and (drops := [deed for deed in latest if not deed.item]):
             return drops[-1], []
+        if moves := [
+            deed for deed in latest if deed.why == MOVED
+        ]:  # their copies are withdrawn, so the words stay here
+            return self._contest([deed for deed in deeds if deed not in moves])
         # A wording goes by the event that brought it in, so that refiling it later changes neither winner nor ids.
         wordings = {_text(put): put for put in worded or puts}
         ranked = [(self._first(put, wordings.values(), deeds), put) for put in wordings.values()]

@@ -170,3 +170,9 @@ def test_a_rewording_beats_a_move_to_the_global_scope(a, b, x):
     b.move(x, "global")
     settle(a, b)
     assert [note.source for note in a.list()] == ["global"]
+
+
+def test_a_move_that_is_taken_back_keeps_the_mover_s_own_rewording(a, b, contested):
+    b.move(contested, "global")
+    settle(a, b)
+    assert (texts(a), a.list(scope="global")) == (["Deploy with ansible", "Deploy with helm"], [])
