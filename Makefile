@@ -6,7 +6,7 @@ SOURCES := $(sort $(shell find api cli engine projections -type f -not -path '*/
 # A strict editable install links each file, so it is redone when the list of files changes.
 INSTALLED := .venv/installed-$(firstword $(shell echo $(SOURCES) | cksum))
 
-.PHONY: demo test lint docs test-hosts test-page test-model soak bench
+.PHONY: demo test lint docs test-hosts test-page test-model soak fuzz mutate bench
 
 demo: .venv-demo/installed
 	@.venv-demo/bin/lorelog demo
@@ -34,6 +34,13 @@ test-model: $(INSTALLED)
 
 soak: $(INSTALLED)
 	HYPOTHESIS_PROFILE=soak $(BIN)/pytest --quiet --numprocesses auto -m 'soak or hypothesis'
+
+fuzz: $(INSTALLED)
+	$(BIN)/python $(PIP) atheris
+	PYTHONPATH=tests $(BIN)/python -m faults.fuzz $(ARGS)
+
+mutate: $(INSTALLED)
+	PYTHONPATH=tests $(BIN)/python -m faults.mutate $(ARGS)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -45,7 +45,7 @@ def main(argv: list[str]) -> NoReturn:
 
     try:
         start_new_thread(give_up, ())
-        data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
+        data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(payloads.MAX_BYTES + 1)
         if not os.environ.get(NESTED) and (call := payloads.parse(data, os.environ)) and (block := answer(call)):
             sys.stdout.buffer.write(payloads.reply(call, block))
             sys.stdout.buffer.flush()

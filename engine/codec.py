@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from hashlib import sha256
 
 import msgspec
@@ -59,11 +60,9 @@ def decode(line: bytes) -> Event:
         if not line.endswith(tail) or sha256(line[: -len(tail)]).hexdigest() != event.hash:
             raise BadLine("its hash does not match its bytes")
         unread = iter(parts)
-        for change in event.changes:
-            if change.seal:
-                change.content = _unseal(next(unread), change.seal)
-        if event.seal:
-            event.detail = _unseal(next(unread), event.seal)
+        for change in event.changes:  # text counts only under a seal, where a purge can blank it
+            change.content = _unseal(next(unread), change.seal) if change.seal else None
+        event.detail = _unseal(next(unread), event.seal) if event.seal else None
         if next(unread, None) is not None:
             raise BadLine("it has a sealed part too many")
     except StopIteration:
@@ -115,5 +114,7 @@ def salvage(damaged: bytes) -> Iterator[bytes]:
         hashed, _, rest = piece.partition(HASH_KEY)
         if sha256(hashed).hexdigest().encode() == rest[:64]:
             found = {sha256(part).hexdigest(): part for part in re.findall(_PART, rest)}
-            parts = [found.get(seal, BLANK) for seal, _, _ in seals(_decode_event(hashed + b"}"))]
-            yield b"".join((hashed, HASH_KEY, rest[:64], SEALED_KEY, b",".join(parts), END))
+            with suppress(ValueError, RecursionError):  # a right hash does not make it an event
+                parts = [found.get(seal, BLANK) for seal, _, _ in seals(_decode_event(hashed + b"}"))]
+                decode(line := b"".join((hashed, HASH_KEY, rest[:64], SEALED_KEY, b",".join(parts), END)))
+                yield line

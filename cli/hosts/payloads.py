@@ -11,6 +11,7 @@ from lorelog.engine.errors import InvalidInput
 
 START, PROMPT, TOOL, STOP, END = "start", "prompt", "tool", "stop", "end"
 COMPACTING, COMPACTED = "compacting", "compacted"
+MAX_BYTES = 64 * 1024 * 1024  # a payload may hold a tool's whole output
 
 _GEMINI_MOMENTS = {
     "BeforeAgent": PROMPT,
@@ -75,6 +76,8 @@ class Call(Struct, frozen=True):
 
 def parse(stdin: bytes, env: Mapping[str, str]) -> Call | None:
     """The call that a payload describes, or None if it is none of our business."""
+    if len(stdin) > MAX_BYTES:
+        raise InvalidInput("The hook's input is over the limit of 64 MiB", "That one call was passed over.")
     try:
         payload = _decode(stdin.removeprefix(BOM_UTF8).decode(errors="replace"))
     except (ValueError, RecursionError) as error:
