@@ -57,15 +57,15 @@ def decode(line: bytes) -> Event:
         if parts is None or event.v != FORMAT:
             raise BadLine("it is not an event")
         tail = b"".join((HASH_KEY, event.hash.encode(), SEALED_KEY, b",".join(parts), END))
-        if not line.endswith(tail) or sha256(line[: -len(tail)]).hexdigest() != event.hash:
+        # Any other ending stays on and fails too, since no line can hold its own hash.
+        if sha256(line.removesuffix(tail)).hexdigest() != event.hash:
             raise BadLine("its hash does not match its bytes")
-        unread = iter(parts)
         for change in event.changes:  # text counts only under a seal, where a purge can blank it
-            change.content = _unseal(next(unread), change.seal) if change.seal else None
-        event.detail = _unseal(next(unread), event.seal) if event.seal else None
-        if next(unread, None) is not None:
+            change.content = _unseal(parts.pop(0), change.seal) if change.seal else None
+        event.detail = _unseal(parts.pop(0), event.seal) if event.seal else None
+        if parts:
             raise BadLine("it has a sealed part too many")
-    except StopIteration:
+    except IndexError:
         raise BadLine("a sealed part is missing") from None
     except (ValueError, RecursionError) as error:
         _refuse_newer(line)
