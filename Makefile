@@ -43,7 +43,7 @@ mutate: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python -m faults.mutate $(ARGS)
 
 bench: $(INSTALLED)
-	$(BIN)/python -m benchmarks $(ARGS)
+	$(BIN)/python -m benchmarks --out build/bench/table.md --chart build/bench/peers.svg $(ARGS)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	test -d .venv || $(PYTHON) -m venv .venv

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 import msgspec
 
@@ -80,13 +81,15 @@ class Bed:
     def open(self) -> Memory:
         return Memory.open(self.project, self.home)
 
-    def process(self, *command: str | Path, stdin: bytes = b"", env: dict[str, str] | None = None) -> Cost:
+    def process(
+        self, *command: str | Path, stdin: bytes = b"", env: dict[str, str] | None = None,
+        stdout: IO[str] | int = subprocess.DEVNULL,
+    ) -> Cost:  # fmt: skip
         """One run of a whole process, which must succeed."""
         with tempfile.NamedTemporaryFile("r") as report:
             done = subprocess.run(
                 [sys.executable, "-ISc", _LAUNCHER, report.name, *command],
-                input=stdin, cwd=self.project, env=self.env | (env or {}), stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
+                input=stdin, cwd=self.project, env=self.env | (env or {}), stdout=stdout, stderr=subprocess.PIPE,
             )  # fmt: skip
             if done.returncode:
                 raise RuntimeError(f"{command} failed: {done.stderr.decode()}")
@@ -130,6 +133,8 @@ class Bench:
     work: Path
     scale: float = 1.0
     rows: list[Row] = field(default_factory=list)
+    tallies: list[list[str]] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
 
     def size(self, count: int) -> int:
         return max(min(count, 100), int(count * self.scale))
@@ -170,10 +175,26 @@ class Bench:
         self.rows.append(row := Row(work, cost, against, baseline, at_most, max_mb))
         print(_line(_cells(row)), f"(CPU {_time(cost.cpu)} against {_time(baseline.cpu)})", flush=True)
 
+    def tally(self, tool: str, stored: int, refused: int, lost: int) -> None:
+        """What became of writes that were made at once."""
+        self.tallies.append([tool, str(stored), str(refused), str(lost)])
+        print(f"{tool}: {stored} stored, {refused} refused, {lost} lost in silence", flush=True)
+
+    def skip(self, what: str, reason: str) -> None:
+        self.skipped.append(f"Skipped {what}: {reason}\n")
+        print(self.skipped[-1], end="", flush=True)
+
     def table(self) -> str:
-        """The rows as Markdown."""
+        """The rows, the tallies and what was skipped, as Markdown."""
         heads = ["Work", "Time", "Memory", "Against", "Its time", "Ratio", "Target"]
-        return "".join(f"{_line(cells)}\n" for cells in [heads, ["---"] * len(heads), *map(_cells, self.rows)])
+        tables = [_table(heads, map(_cells, self.rows))]
+        if self.tallies:
+            tables.append(_table(["Writers at once", "Stored", "Refused", "Lost in silence"], self.tallies))
+        return "\n".join(tables + self.skipped)
+
+
+def _table(heads: list[str], rows: Iterable[list[str]]) -> str:
+    return "".join(f"{_line(cells)}\n" for cells in [heads, ["---"] * len(heads), *rows])
 
 
 def _cells(row: Row) -> list[str]:
