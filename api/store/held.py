@@ -54,11 +54,20 @@ def hold(scope: "Scope", blocks: Iterable[Item]) -> int:
 def release(writer: "Writer", ids: Collection[str], keep: bool) -> list[Item]:
     """Record the held blocks with these ids, or discard them. Returns those that were waiting."""
     chosen = [item for item in waiting(writer.scope) if item.id in ids]
-    unrecorded = [item for item in chosen if keep and not writer.index.versions(item.id)]  # a crash may keep a file
-    if unrecorded:
-        places = (writer.place(item.page, item.topic, item.session, item.at) for item in unrecorded)
-        placed = (replace(item, place=place, reason=None) for item, place in zip(unrecorded, places, strict=True))
+    if chosen and keep:
+        places = (writer.place(item.page, item.topic, item.session, item.at) for item in chosen)
+        placed = (replace(item, place=place, reason=None) for item, place in zip(chosen, places, strict=True))
         writer.append("edited", [items.put(item) for item in placed])
-    for item in chosen:
-        (writer.scope.folder / HELD / f"{item.id}{_SUFFIX}").unlink()
+    _remove(writer.scope, chosen)
     return chosen
+
+
+def remove_recorded(writer: "Writer") -> None:
+    """Finish a `release` that a crash cut short."""
+    _remove(writer.scope, [item for item in waiting(writer.scope) if writer.index.versions(item.id)])
+
+
+def _remove(scope: "Scope", blocks: Iterable[Item]) -> None:
+    for item in blocks:
+        (scope.folder / HELD / f"{item.id}{_SUFFIX}").unlink()
+        disk.sync_folder(scope.folder / HELD)

@@ -59,8 +59,11 @@ def remove_pages(scope: Scope, index: Index) -> None:
     pages = [page for (page,) in index.db.execute("SELECT page FROM pages") if page not in touched]
     index.db.execute("UPDATE pages SET stamp = NULL, unshown = CAST('null' AS BLOB)")
     index.db.commit()  # first, since a journal that goes missing with its stamp in place reads as forgotten
+    disk.sync_folder(scope.folder)  # only then does SQLite's commit last
     for page in pages:
         (scope.folder / files.file_name(page)).unlink(missing_ok=True)
+    if (scope.folder / files.JOURNALS).exists():
+        disk.sync_folder(scope.folder / files.JOURNALS)
 
 
 def purge_further(writer: Writer, doom: Doom, events: Iterable[Event], named: set[str]) -> set[str]:

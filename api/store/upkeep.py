@@ -11,7 +11,7 @@ from lorelog.engine.events import NOTES, Actor
 from lorelog.projections import files, rendering
 from lorelog.projections.index import Index
 from lorelog.projections.indexing import take_in
-from lorelog.store import spool
+from lorelog.store import held, spool
 from lorelog.store.database import VERSION, is_broken, set_stamps, transaction
 from lorelog.store.writer import Writer
 
@@ -29,6 +29,7 @@ def settle(scope: "Scope", actor: Actor, *, restore: bool = False) -> Writer:
             if name.endswith(disk.TEMPORARY):
                 (folder / name).unlink()
     writer = catch_up(scope, actor)
+    held.remove_recorded(writer)
     if writer.index.mark("merging"):
         from lorelog.store.merging import merge
 

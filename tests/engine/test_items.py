@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from chains import event, note
 from msgspec.structs import replace
@@ -29,7 +31,7 @@ def test_what_an_item_was_drawn_from_is_outdated_once_it_proves_wrong():
 def test_items_sort_by_section_then_line():
     spots = [((1, 9), None, None), ((1, 2), None, "T"), ((1, 3), None, "T"), ((1, 1), "s", None), ((2, 0), None, None)]
     ordered = [note(str(-n), place=place, session=by, topic=topic) for n, (place, by, topic) in enumerate(spots)]
-    assert sorted(ordered[::-1], key=lambda item: item.order) == ordered
+    assert all(one.order < other.order for one, other in pairwise(ordered))
     assert [items.is_journal(page) for page in ("notes", "review", "2027-01-02")] == [False, False, True]
 
 

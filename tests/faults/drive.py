@@ -88,7 +88,10 @@ class Drive:
 
         class File(io.FileIO):
             def write(self, data):
-                with drive._change("write", self.name, partly=lambda: io.FileIO.write(self, data[: len(data) // 2])):
+                if drive._room == 0 and len(data) > 1 and not vars(self).get("cut"):  # the next call tells why
+                    self.cut = True
+                    return super().write(data[: len(data) // 2])
+                with drive._change("write", self.name):
                     return super().write(data)
 
         class Connection(sqlite3.Connection):
@@ -136,7 +139,7 @@ class Drive:
         return not isinstance(path, int) and os.fspath(path).startswith(str(self.root))
 
     @contextmanager
-    def _change(self, call, path, *, needs_room=True, partly=lambda: None):
+    def _change(self, call, path, *, needs_room=True):
         if not self._holds(path):
             yield
             return
@@ -145,8 +148,6 @@ class Drive:
             self.needs.append(label)
         elif needs_room:
             self._room -= 1
-            if self._room == -1:
-                partly()
             if self._room == -1 or (self._room < 0 and self._how == FULL):
                 raise _error(self._how, call)
         self._step(f"before {label}")

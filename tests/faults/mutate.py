@@ -19,7 +19,7 @@ import hypothesis  # noqa: F401  (loaded once, for all the forks)
 import pytest
 
 ROOT = Path(__file__).parents[2]
-CPU_SECONDS, WALL_SECONDS, MEMORY = 40, 240, 2 * 1024**3
+CPU_SECONDS, WALL_SECONDS, MEMORY = 20, 60, 2 * 1024**3
 
 # The quick tests of the modules that are not, or not only, tested by tests/engine/test_<module>.py.
 TESTS = {
