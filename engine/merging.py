@@ -24,7 +24,7 @@ class History(Protocol):
     def story(self, id: str) -> Sequence[Version]:
         """Every change to an item, in order."""
 
-    def sources(self, put: Version) -> Sequence[str]:
+    def sources(self, version: Version) -> Sequence[str]:
         """What a version was drawn from, even if it has been purged."""
 
     def derivatives(self, id: str) -> Iterable[str]:
@@ -69,6 +69,8 @@ class Merge:
         story = self.history.story(id)
         last = story[-1] if story else None
         if wanted:
+            if last and last.item and last.type == MERGED and last.item.topic == wanted.topic:
+                wanted = replace(wanted, place=(last.item.place[0], wanted.place[1]))  # it may have joined two headings
             if (wanted := replace(wanted, version=last.event if last else None)) != (last and last.item):
                 yield items.put(wanted)
         elif last and (last.item or (drop.why == FORGOTTEN and last.why not in (FORGOTTEN, None))):

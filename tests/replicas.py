@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from contextlib import contextmanager
 from io import BytesIO
 from random import Random
@@ -17,6 +18,32 @@ from lorelog.store.world import World
 from lorelog.testing import Clock
 
 MODEL = Actor("model", "api")
+_KILLED = """
+import os, signal, subprocess, sys
+from lorelog import Memory
+
+left = int(sys.argv[2])
+
+def fatal(call):
+    def counted(*arguments, **options):
+        global left
+        result = call(*arguments, **options)
+        if not (left := left - 1):
+            os.kill(os.getpid(), signal.SIGKILL)
+        return result
+    return counted
+
+os.fsync, os.fdatasync, os.unlink = map(fatal, (os.fsync, os.fdatasync, os.unlink))
+subprocess.Popen.communicate = fatal(subprocess.Popen.communicate)
+getattr(Memory.open(".", sys.argv[1]), sys.argv[3])(*sys.argv[4:])
+"""
+
+
+def killed(memory, step, *call):
+    """Make a call in a process that is killed after so many steps on disk or in git. Returns whether it was."""
+    run = subprocess.run([sys.executable, "-c", _KILLED, memory.home, str(step), *call])
+    assert run.returncode in (0, -9)
+    return bool(run.returncode)
 
 
 def git(folder, *arguments, stdin=None):

@@ -5,10 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from lorelog.engine.differences import Version
 from lorelog.engine.doom import Doom
-from lorelog.engine.events import Actor, Change
-from lorelog.engine.items import FORGOTTEN, MOVED, SUPERSEDED, is_journal
+from lorelog.engine.events import NOTES, Actor, Change
+from lorelog.engine.items import FORGOTTEN, MOVED, SUPERSEDED, is_journal, put
 from lorelog.engine.merging import MERGED, Merge
 from lorelog.projections.index import Index
 from lorelog.projections.schema import to_rest
@@ -26,8 +28,23 @@ def merge(writer: Writer) -> None:
     settled = max(pasts, key=lambda past: sum(past.values()))
     purged = Doom.of(index.events(type="purged")).items
     changed = [*history.load(index.changed_between(settled, index.everything())), *filter(index.item, purged)]
-    if changes := list(Merge(history, ancestry, purged).changes(changed)):
-        writer.append(MERGED, changes, actor=Actor("system", writer.actor.via))
+    for step in (Merge(history, ancestry, purged).changes(changed), _join_headings(writer)):
+        if changes := list(step):
+            writer.append(MERGED, changes, actor=Actor("system", writer.actor.via))
+
+
+def _join_headings(writer: Writer) -> Iterator[Change]:
+    """Put under one heading a topic that two machines opened at once, at different places in the file."""
+    index, ancestry = writer.index, writer.index.ancestry()
+    section = "page = ? AND section = ? AND items.session = '' AND topic = ?"
+    oldest = f"SELECT strand, seq FROM items CROSS JOIN events ON events.n = event WHERE {section} ORDER BY clock, id"
+    firsts: dict[str, float] = {}
+    for rank, _, topic in writer.sections(NOTES):
+        if topic and (first := firsts.setdefault(topic, rank)) != rank:
+            one, other = (index.db.execute(oldest, (NOTES, place, topic)).fetchone() for place in (first, rank))
+            if one and other and not ancestry.knew(one, other) and not ancestry.knew(other, one):
+                for note in index.select(section, NOTES, rank, topic):
+                    yield put(replace(note, place=(first, note.place[1])))
 
 
 def withdraw_copies(home: Home, actor: Actor) -> None:
@@ -82,11 +99,11 @@ class _History:
             self._stories[id] = self._index.versions(id)
         return self._stories[id]
 
-    def sources(self, put: Version) -> Sequence[str]:
-        if put.purged:
+    def sources(self, version: Version) -> Sequence[str]:
+        if version.purged:
             sql = "SELECT rest FROM versions WHERE item = ? AND version = ?"
-            return to_rest(self._index.value(sql, put.id, put.event)).sources
-        return put.item.sources if put.item else ()
+            return to_rest(self._index.value(sql, version.id, version.event)).sources
+        return version.item.sources if version.item else ()
 
     def derivatives(self, id: str) -> list[str]:
         return self._ids("SELECT item FROM drawn CROSS JOIN versions ON n = drawn.version WHERE source = ?", id)

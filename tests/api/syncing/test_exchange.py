@@ -2,12 +2,10 @@
 
 import os
 import shutil
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from replicas import git, pages, stored, texts
+from replicas import git, killed, pages, stored, texts
 
 from lorelog import NotFound
 from lorelog.engine.log import Log
@@ -222,27 +220,6 @@ def test_an_arrival_that_fills_the_disk_leaves_the_log_as_it_was(fleet, a, b, c,
     assert not c.scope().log.paths()
 
 
-KILLED = """
-import os, signal, subprocess, sys
-from lorelog import Memory
-
-left = int(sys.argv[2])
-
-def fatal(call):
-    def counted(*arguments, **options):
-        global left
-        result = call(*arguments, **options)
-        if not (left := left - 1):
-            os.kill(os.getpid(), signal.SIGKILL)
-        return result
-    return counted
-
-os.fsync, os.fdatasync, os.unlink = map(fatal, (os.fsync, os.fdatasync, os.unlink))
-subprocess.Popen.communicate = fatal(subprocess.Popen.communicate)
-Memory.open(".", sys.argv[1]).sync()
-"""
-
-
 @pytest.mark.parametrize("stride", [25, pytest.param(1, marks=pytest.mark.soak)])
 def test_a_sync_killed_at_any_point_loses_nothing(fleet, a, b, c, stride):
     note, secret = a.remember("Old"), a.remember("zqwombat5521")
@@ -256,12 +233,12 @@ def test_a_sync_killed_at_any_point_loses_nothing(fleet, a, b, c, stride):
     shutil.copytree(fleet.remote, original := fleet.root / "original.git")
     for point in range(stride // 2 + 1, 1000, stride):
         victim = fleet.copy(b, f"victim-{point}")
-        run = subprocess.run([sys.executable, "-c", KILLED, victim.home, str(point)])
-        assert run.returncode in (0, -9) and victim.verify().ok
+        died = killed(victim, point, "sync")
+        assert victim.verify().ok
         victim.sync()
         assert texts(victim) == ["From a", "From b", "From c"]
         assert b"From b" in fleet.reachable() and b"zqwombat" not in stored(victim) + fleet.reachable()
-        if not run.returncode:
+        if not died:
             break
         shutil.rmtree(fleet.remote)
         shutil.copytree(original, fleet.remote)

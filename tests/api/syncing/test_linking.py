@@ -1,7 +1,7 @@
 """Memory follows a project to its new name, on every machine."""
 
 import pytest
-from replicas import git, stored, texts
+from replicas import git, killed, stored, texts
 
 from lorelog import NotFound
 
@@ -110,3 +110,21 @@ def test_a_name_that_stands_for_no_project_or_for_several_is_refused(fleet, a):
     for name in ("nothing", "", "global"):
         with pytest.raises(NotFound, match="There is no project"):
             a.link(name)
+
+
+@pytest.mark.soak
+def test_a_link_killed_at_any_point_loses_nothing(fleet, a):
+    old = fleet.machine("a", folder(fleet, "old"))
+    old.remember("From before")
+    old.flush("## Decisions\n- We use tabs", session="one")
+    a.remember("From after")
+    for point in range(1, 1000):
+        victim = fleet.copy(a, f"victim-{point}")
+        died = killed(victim, point, "link", old.path)
+        assert victim.verify().ok
+        victim.link(old.path)
+        assert texts(victim) == texts(fleet.machine(victim.home.name, old.path))
+        assert texts(victim) == ["From after", "From before", "We use tabs"]
+        if not died:
+            break
+    assert point > 10

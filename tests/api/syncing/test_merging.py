@@ -176,3 +176,14 @@ def test_a_move_that_is_taken_back_keeps_the_mover_s_own_rewording(a, b, contest
     b.move(contested, "global")
     settle(a, b)
     assert (texts(a), a.list(scope="global")) == (["Deploy with ansible", "Deploy with helm"], [])
+
+
+def test_a_topic_that_both_machines_opened_has_one_heading(a, b, x):
+    for memory, topics in ((a, ["Build", "Style"]), (b, ["Style", "Tests", "Build"])):
+        for topic in topics:
+            note = memory.remember(f"On {topic}", topic=topic)
+    settle(a, b)
+    a.remember("Reworded", replaces=note.id)
+    b.remember("Another")
+    settle(a, b)
+    assert [note.path.read_text().count(f"## {topic}") for topic in ("Build", "Style", "Tests")] == [1, 1, 1]
