@@ -108,11 +108,9 @@ def _editor(given: str | None) -> list[str]:
         installed = filter(shutil.which, ("editor", "nano", "vi", "notepad"))
         if not (sys.stdin and sys.stdin.isatty() and (named := next(installed, ""))):
             raise InvalidInput("No editor is set", "Set EDITOR, or open the file that `lorelog inspect` names.")
+    if os.path.isfile(named):  # a path with spaces, given without quotes
+        return [named]
     try:
-        return (
-            [named]
-            if os.path.isfile(named)
-            else [word.strip('"') for word in shlex.split(named, posix=os.name != "nt")]
-        )
+        return [word.strip('"') for word in shlex.split(named, posix=os.name != "nt")]
     except ValueError as error:
         raise InvalidInput(f"Cannot read the editor's command {named!r}: {error}", "Correct EDITOR.") from None

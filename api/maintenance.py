@@ -1,6 +1,8 @@
 """verify, rebuild and projects."""
 
+import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from lorelog.engine.events import NOTES
 from lorelog.store import recovery, verification
 from lorelog.store.home import GLOBAL
 from lorelog.store.scope import Scope
-from lorelog.workspace import SCOPES, ScopeName, Workspace, even_when_off, use_case
+from lorelog.workspace import ScopeName, Workspace, even_when_off, scopes_of, use_case
 
 MIN_EXPECTED_DIGITS = 8
 
@@ -58,7 +60,8 @@ class Maintenance(Workspace):
         done, met = Verified(), expect is None
         only = self.scope(scope) if scope else None
         for held in (held for held in self.store.scopes(or_remains=True) if only in (None, held)):
-            with held.lock():
+            # A read-only copy, such as a backup, cannot be locked and has no writers to keep out.
+            with held.lock() if repair or os.access(held.folder, os.W_OK) else nullcontext():
                 found = verification.check_log(held)
                 problems = found.problems
                 if problems and repair:
@@ -87,7 +90,7 @@ class Maintenance(Workspace):
     @use_case
     def rebuild(self, scope: ScopeName | None = None) -> Sequence[Rebuilt]:
         """Make the index and every file anew from the log, once any hand edits are taken in."""
-        return [self._rebuild(held) for held in map(self.scope, [scope] if scope else SCOPES) if held.exists()]
+        return [self._rebuild(held) for held in map(self.scope, scopes_of(scope)) if held.exists()]
 
     def _rebuild(self, scope: Scope) -> Rebuilt:
         with scope.lock():

@@ -11,9 +11,9 @@ from lorelog.engine.log import Log
 from lorelog.projections.index import Index
 from lorelog.store.world import World
 
-_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "y": 365 * 86400}
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
 # At most five digits, so that a shown event id such as 1234567d is never taken for a number of days.
-_AGO = r"(\d{1,5}) ?([smhdwy])(?:(?:ec|econd|in|inute|our|ay|eek|ear)s?)?( ago)?"
+_AGO = r"(\d{1,5}) ?(mo|[smhdwy])(?:(?:ec|econd|in|inute|our|ay|eek|nth|ear)s?)?( ago)?"
 EXAMPLES = "Give an event id from `lorelog log`, a date or time such as 2027-01-02 or 14:30, `yesterday`, or `3d`."
 
 

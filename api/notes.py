@@ -132,14 +132,16 @@ class Notes(Workspace):
     @use_case
     def move(self, id: str, to: ScopeName) -> Saved:
         """Move a note between the project and the global scope. It keeps its id, author and date."""
+        self.scope(to)  # refuses a name that is none
         with self.reading() as view:
             origin, id = view.item(id)
             # After a crash the note is in both scopes, and the same call finishes the move.
             origin = next((name for name, index in view.indexes.items() if name != to and index.item(id)), origin)
-            if _current(view.indexes[origin], id).page != NOTES or origin == to:
-                raise InvalidInput(
-                    f"{id[:8]} is not a note outside the {to} scope", "`lorelog list` shows where it is."
-                )
+            if _current(view.indexes[origin], id).page != NOTES:
+                raise InvalidInput(f"{id[:8]} is a journal line, and only notes move", "Remember its words as a note.")
+            if origin == to:
+                other = "--workspace" if to == "global" else "--global"
+                raise InvalidInput(f"{id[:8]} is in the {to} scope already", f"To move it out, give {other}.")
         with self.writing("workspace") as project, self.writing("global") as shared:
             source, target = (project, shared) if to == "global" else (shared, project)
             note, facts = _current(source.index, id), Facts(group=self.world.new_id())

@@ -3,9 +3,9 @@
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, ParamSpec, Self, TypeVar
@@ -29,13 +29,30 @@ if TYPE_CHECKING:
     from lorelog.store.writer import Writer
 
 ScopeName = Literal["workspace", "global"]
-When = str | datetime
+When = str | date  # or a datetime
 Location = str | os.PathLike[str]
 SCOPES: tuple[ScopeName, ...] = ("workspace", "global")
 MIN_ID_DIGITS = 2
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
+
+
+def scopes_of(scope: ScopeName | None) -> tuple[ScopeName, ...]:
+    """The scope that a caller has named, or else both."""
+    if scope is None:
+        return SCOPES
+    if scope not in SCOPES:
+        raise _no_scope(scope)
+    return (scope,)
+
+
+def _no_scope(name: str) -> InvalidInput:
+    return InvalidInput(f"There is no scope {name!r}", "Name 'workspace' or 'global'.")
+
+
+def absolute(path: Location) -> Path:
+    return Path(os.path.abspath(os.path.expanduser(path)))
 
 
 def even_when_off(method: Callable[_P, _R]) -> Callable[_P, _R]:
@@ -81,7 +98,7 @@ def explained(error: Exception) -> LorelogError:
         return Busy("Another process is using the index", "Try again when it has finished.")
     name = getattr(error, "filename", None)
     reason = getattr(error, "strerror", None) or error
-    return StorageError(f"Cannot use {name or 'the store'}: {reason}", "Check the free space and the permissions.")
+    return StorageError(f"Cannot use {name or 'the disk'}: {reason}", "Check the free space and the permissions.")
 
 
 class View(Struct, frozen=True):
@@ -97,12 +114,22 @@ class View(Struct, frozen=True):
             for whole in index.item_ids(_digits(id)):
                 if whole not in found or index.item(whole):  # a moved note has a past in the other scope
                     found[whole] = name
+        if not found and self.has_event(id):
+            raise NotFound(f"{id!r} is an event, and not an item", f"`lorelog show {id}` names its items.")
         return _only(found, id, "item", "`lorelog list` and `lorelog search` show ids.")
 
     def event(self, id: str) -> tuple[ScopeName, str]:
         """The scope and whole id of the one event that a shortened id names."""
         found = {whole: name for name, index in self.indexes.items() for whole in index.event_ids(_digits(id))}
+        if not found and self.has_item(id):
+            raise NotFound(f"{id!r} is an item, and not an event", f"`lorelog blame {id}` names its events.")
         return _only(found, id, "event", "`lorelog log` shows ids.")
+
+    def has_item(self, id: str) -> bool:
+        return any(index.item_ids(_digits(id)) for index in self.indexes.values())
+
+    def has_event(self, id: str) -> bool:
+        return any(index.event_ids(_digits(id)) for index in self.indexes.values())
 
     def has_session(self, name: str) -> bool:
         """Whether an agent session of just this name has an event."""
@@ -129,6 +156,8 @@ def _only(found: Mapping[str, _R], given: str, what: str, hint: str) -> tuple[_R
         raise NotFound(f"{given!r} is ambiguous: it could be the {what}s {names}", "Give more of the id.")
     for whole, scope in found.items():
         return scope, whole
+    if 0 < len(given) < MIN_ID_DIGITS and given.isalnum():
+        raise NotFound(f"{given!r} is ambiguous: it is too short to name any {what}", hint)
     raise NotFound(f"There is no {what} {given!r} in this project or the global scope", hint)
 
 
@@ -152,10 +181,10 @@ class Workspace:
         world: World | None = None,
     ) -> Self:
         """The memory of the project that `path` lies in. `model` stands in for the one that the settings name."""
-        folder = Path(os.path.abspath(os.path.expanduser(path)))
+        folder = absolute(path)
         if not folder.exists():
             raise NotFound(f"There is no folder {folder}", "Name a folder in the project.")
-        store = Home(Path(os.path.abspath(os.path.expanduser(home or default_home()))), world or World())
+        store = Home(absolute(home or default_home()), world or World())
         return cls(folder if folder.is_dir() else folder.parent, store, actor or Actor("user", "api"), model)
 
     def acting_as(self, actor: Actor) -> Self:
@@ -183,7 +212,7 @@ class Workspace:
         if name == GLOBAL:
             return self.store.scope(GLOBAL)
         if name != "workspace":
-            raise InvalidInput(f"There is no scope {name!r}", "Name 'workspace' or 'global'.")
+            raise _no_scope(name)
         project = identify(self.path)
         scope = self.store.project(project.identity)
         former = scope if project.checkout == project.identity else self.store.project(project.checkout)
@@ -196,19 +225,35 @@ class Workspace:
     def writing(self, scope: ScopeName = "workspace") -> AbstractContextManager["Writer"]:
         return self.scope(scope).write(self.actor)
 
+    def record_served(self, scopes: Iterable[Scope] | None = None) -> None:
+        """Turn what hooks have served so far into events, as the next writer would."""
+        from lorelog.store.spool import is_waiting
+
+        for scope in map(self.scope, SCOPES) if scopes is None else scopes:
+            if is_waiting(scope.folder):
+                with scope.write(self.actor):
+                    pass
+
+    def destination(self, path: Location) -> Path:
+        """Where a copy of memory may be written. In the store it would count as an edit, or escape a purge."""
+        if (target := absolute(path)).resolve().is_relative_to(self.home.resolve()):
+            raise InvalidInput(f"{target} is in the store", "Name some other place.")
+        return target
+
     @contextmanager
     def reading(
         self, scope: ScopeName | None = None, at: When | None = None, *, searchable: bool = True
     ) -> Iterator[View]:
         """One scope or both, now or as they were `at` some moment. A past need not be made `searchable`."""
         with ExitStack() as stack:
-            names = SCOPES if scope is None or at is not None else (scope,)
+            wanted = scopes_of(scope)
+            names = wanted if at is None else SCOPES  # `at` may be an event of the other scope
             view = View(self.world.clock(), {name: stack.enter_context(self.scope(name).read()) for name in names})
             if at is not None:
                 from lorelog.moments import past_of, replayed
 
                 moment = self.moment(view, at)
-                indexes = {name: index for name, index in view.indexes.items() if scope in (None, name)}
+                indexes = {name: view.indexes[name] for name in wanted}
                 pasts = {name: past_of(index, moment) for name, index in indexes.items()}
                 if any(pasts[name] != index.everything() for name, index in indexes.items()):
                     stack.close()  # a replay takes a while, and writers need not wait for it
@@ -223,9 +268,9 @@ class Workspace:
 
         if isinstance(when, datetime):
             return Moment(when.astimezone())
-        if named := parse_time(when, view.now, start=start):
+        if named := parse_time(when := str(when), view.now, start=start):
             return Moment(named)
-        if not any(index.event_ids(_digits(when)) for index in view.indexes.values()):
+        if not view.has_event(when) and not view.has_item(when):
             raise NotFound(f"{when!r} is neither an event nor a time", EXAMPLES)
         name, id = view.event(when)
         event = view.indexes[name].event(id)

@@ -86,7 +86,22 @@ def build(*, completion: bool = True) -> Any:
 
 
 def run() -> None:
+    lorelog = build(completion=not COMMANDS.keys() & sys.argv[1:4] or "_LORELOG_COMPLETE" in os.environ)
     try:
-        build(completion=not COMMANDS.keys() & sys.argv[1:4] or "_LORELOG_COMPLETE" in os.environ)(prog_name="lorelog")
+        try:
+            lorelog(prog_name="lorelog")
+        finally:
+            _flush_results()
     except (LorelogError, OSError) as error:
         terminal.fail(error if isinstance(error, LorelogError) else explained(error))
+
+
+def _flush_results() -> None:
+    """Left to Python's exit, a full disk or a reader that has gone would end in a dump of the exception."""
+    try:
+        if sys.stdout and not sys.stdout.closed:
+            sys.stdout.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            raise

@@ -1,20 +1,18 @@
 """Events and their changes as lines for a terminal."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import groupby
 
-from lorelog.cli.terminal import ID_DIGITS, local, paint, plural, safe
+from lorelog.cli.terminal import ID_DIGITS, local, paint, plural, safe, short
 from lorelog.engine.differences import PURGED, Difference
 from lorelog.engine.events import REVIEW, Actor
+from lorelog.engine.phrases import REDACTED
 from lorelog.history.browsing import Logged
 from lorelog.projections.files import file_name
 
-GONE = "[purged]"
+GONE = REDACTED
 _WIDTH = 100
-
-
-def short(id: str) -> str:
-    return paint(id[:ID_DIGITS], "yellow")
 
 
 def who(actor: Actor) -> str:
@@ -29,15 +27,22 @@ def describe(actor: Actor) -> str:
     return text + f", session {actor.session}" * bool(actor.session)
 
 
+def stamp(id: str, at: datetime, type: str, actor: Actor) -> str:
+    return f"{short(id)}  {paint(local(at), 'dim')}  {paint(type, 'bold')}  {who(actor)}"
+
+
 def headline(event: Logged) -> str:
     scope = paint("  global", "dim") if event.scope == "global" else ""
-    return f"{short(event.id)}  {paint(local(event.at), 'dim')}  {paint(event.type, 'bold')}  {who(event.actor)}{scope}"
+    return stamp(event.id, event.at, event.type, event.actor) + scope
+
+
+def _opening(event: Logged) -> list[str]:
+    return [headline(event), *(f"    {paint(note, 'dim')}" for note in remarks(event))]
 
 
 def brief(event: Logged, limit: int = 3) -> Iterator[str]:
     """An event in a few lines."""
-    yield headline(event)
-    yield from (f"    {paint(note, 'dim')}" for note in remarks(event))
+    yield from _opening(event)
     for change in event.changes[:limit]:
         yield from (f"    {line}" for line in lines_of(change, clipped=True))
     if event.changed > limit:
@@ -45,8 +50,7 @@ def brief(event: Logged, limit: int = 3) -> Iterator[str]:
 
 
 def whole(event: Logged) -> Iterator[str]:
-    yield headline(event)
-    yield from (f"    {paint(note, 'dim')}" for note in remarks(event))
+    yield from _opening(event)
     yield from diff(event.changes)
     if event.detail:
         yield f"\n{paint('Raw answer', 'bold')}"

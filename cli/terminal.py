@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -13,6 +13,10 @@ import typer
 
 from lorelog.engine.errors import InvalidInput, LorelogError
 from lorelog.engine.events import Actor
+from lorelog.engine.wording import CONTROLS
+from lorelog.engine.wording import ID_DIGITS as ID_DIGITS
+from lorelog.engine.wording import plural as plural
+from lorelog.engine.wording import safe as safe
 from lorelog.sessions import calling_agent
 from lorelog.store.world import World
 from lorelog.workspace import ScopeName, Workspace
@@ -23,24 +27,28 @@ if TYPE_CHECKING:
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 Global = Annotated[bool, typer.Option("--global", help="Act on the global scope, which every project sees.")]
 Yes = Annotated[bool, typer.Option("-y", "--yes", help="Do not ask.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what it would do, and change nothing.")]
+# Scripts give these to every command, also to one that never asks, or that finds its scope by an id.
+NeedlessYes = Annotated[bool, typer.Option("-y", "--yes", hidden=True)]
+NeedlessGlobal = Annotated[bool, typer.Option("--global", hidden=True)]
 At = Annotated[
     str | None, typer.Option("--at", metavar="WHEN", help="As it was then: an event, a date, a time, yesterday, 3d.")
 ]
 
-ID_DIGITS = 8
+SHOWN = 50  # of the items that a command changes
 directory = Path()  # as -C names it
 
 _Calls = TypeVar("_Calls", bound=Workspace)
 _STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "blue": "34", "cyan": "36"}
-_DRIVES_TERMINAL = (*range(9), *range(11, 32), *range(0x7F, 0xA0), 0x2028, 0x2029, *range(0x202A, 0x202F),
-                    *range(0x2066, 0x206A))  # fmt: skip
-_ESCAPES = {code: f"\\x{code:02x}" if code < 0x100 else f"\\u{code:04x}" for code in _DRIVES_TERMINAL}
 
 
-def open_memory(calls: type[_Calls]) -> _Calls:
-    """`Memory`, or only the group of its calls that a command needs, which starts sooner."""
+def open_memory(calls: type[_Calls], *, lasting: bool = False) -> _Calls:
+    """`Memory`, or only the group of its calls that a command needs, which starts sooner.
+
+    Each notice is given once, unless the command is a `lasting` one, during which the same thing can happen anew.
+    """
     actor = calling_agent(os.environ) or Actor("user", "cli")
-    return calls.open(directory, actor=actor, world=World(notify=tell, progress=_show_progress))
+    return calls.open(directory, actor=actor, world=World(notify=tell if lasting else cache(tell), progress=_progress))
 
 
 def scope_of(global_: bool) -> ScopeName:
@@ -50,11 +58,6 @@ def scope_of(global_: bool) -> ScopeName:
 def only(global_: bool) -> ScopeName | None:
     """For a command that covers both scopes unless --global is given."""
     return "global" if global_ else None
-
-
-def safe(text: str) -> str:
-    """Text with its control characters spelled out. Everything that a user or a model wrote goes through this."""
-    return text if text.isprintable() else text.translate(_ESCAPES)
 
 
 def paint(text: str, style: str, stream: TextIO | None = None) -> str:
@@ -67,18 +70,18 @@ def _has_colour(stream: TextIO) -> bool:
     return bool(os.environ.get("FORCE_COLOR")) or (stream.isatty() and not os.environ.get("NO_COLOR"))
 
 
+def short(id: str, stream: TextIO | None = None) -> str:
+    return paint(id[:ID_DIGITS], "yellow", stream)
+
+
 def row(id: str, text: str, indent: str = "", stream: TextIO | None = None) -> str:
     """An item on a line or more: its short id, then its text."""
     lines = safe(text).replace("\n", f"\n{indent}{' ' * (ID_DIGITS + 2)}")
-    return f"{indent}{paint(id[:ID_DIGITS], 'yellow', stream)}  {lines}"
+    return f"{indent}{short(id, stream)}  {lines}"
 
 
 def local(at: datetime) -> str:
     return f"{at.astimezone():%Y-%m-%d %H:%M}"
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -88,12 +91,22 @@ def print_lines(lines: Iterable[str]) -> None:
 def print_json(value: object) -> None:
     """Structs, paths and times are welcome. Characters that could drive a terminal are escaped."""
     text = msgspec.json.format(msgspec.json.encode(value, enc_hook=str)).decode()
-    print(text if text.isascii() and "\x7f" not in text else text.translate({c: f"\\u{c:04x}" for c in _ESCAPES}))
+    print(text if text.isascii() and "\x7f" not in text else text.translate({c: f"\\u{c:04x}" for c in CONTROLS}))
 
 
 def tell(message: str) -> None:
     """Say something that is not the result."""
     print(safe(message), file=sys.stderr)
+
+
+def preview(items: Sequence[tuple[str, str, str, str | None]]) -> None:
+    """Show on stderr what a command is about to remove: each item's id, text and place, and what it will become."""
+    for id, text, where, becomes in items[:SHOWN]:
+        print(row(id, text, "  ", sys.stderr), paint(f"({where})", "dim", sys.stderr), file=sys.stderr)
+        if becomes:
+            tell(f"   becomes  {becomes}")
+    if len(items) > SHOWN:
+        tell(f"  and {len(items) - SHOWN:,} more")
 
 
 def fail(error: LorelogError) -> NoReturn:
@@ -128,7 +141,7 @@ def read_stdin(limit: int) -> str:
 _bars: dict[str, "Progress"] = {}
 
 
-def _show_progress(task: str, done: int, total: int) -> None:
+def _progress(task: str, done: int, total: int) -> None:
     if task not in _bars and done < total and sys.stderr.isatty():
         import atexit
 

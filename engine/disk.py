@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from lorelog.engine.errors import Busy
+from lorelog.engine.errors import Busy, TryAgain
 
 TEMPORARY = ".lorelog-tmp"
 
@@ -122,4 +122,6 @@ def locked(path: Path, patience: float) -> Iterator[None]:
                     raise Busy(f"Another process holds {path}", "Try again when it has finished.") from None
                 time.sleep(pause)
                 pause = min(pause * 1.5, 0.01)
+        if not os.fstat(file.fileno()).st_nlink:
+            raise TryAgain(f"{path} was removed meanwhile", "Run the command again.")
         yield

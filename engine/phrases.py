@@ -28,12 +28,17 @@ def finder(phrases: Iterable[str]) -> Callable[[str | None], bool]:
 
 def redact(text: str, phrases: Iterable[str]) -> str:
     """The text with a mark in place of each phrase. What cannot be cut out cleanly takes the whole text with it."""
-    phrases = sorted(phrases, key=len, reverse=True)
+    phrases = sorted(map(plain, phrases), key=len, reverse=True)
     holds = finder(phrases)
     if not holds(text):
         return text
-    pattern = "|".join(r"\s+".join(map(re.escape, normalize("NFC", phrase).split())) for phrase in phrases)
+    pattern = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
+    text, pieces, end = normalize("NFC", text), [], 0
+    origin = [n for n, letter in enumerate(text) for _ in letter.casefold()]  # ß folds to two letters
+    for found in re.finditer(pattern, text.casefold()):
+        pieces.append(text[end : origin[found.start()]])
+        end = origin[found.end() - 1] + 1
     for mark in (REDACTED, "…"):  # the phrase may be part of the first mark
-        if not holds(rest := re.sub(pattern, mark, normalize("NFC", text), flags=re.IGNORECASE)):
+        if not holds(rest := mark.join([*pieces, text[end:]])):
             return rest
     return ""

@@ -18,6 +18,7 @@ class Record(Struct, omit_defaults=True, gc=False):
     day: str | None = None  # its journal, where `session` and `at` do not tell
     entry: datetime | None = None  # the time of its journal entry, where the lines before it do not tell
     author: str | None = None  # "model", for a model's words that no person has confirmed
+    outdated: bool = False  # a journal line that search must not serve
 
 
 def read_time(text: str) -> datetime:

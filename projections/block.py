@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from lorelog.engine.items import Item, is_journal
+from lorelog.engine.wording import plural, safe
 
 TAG = "lorelog-memory"
 MAX_BYTES = 8999  # what every host passes on whole
@@ -19,7 +20,6 @@ _HEADINGS = {"global": "\nGlobal notes:\n", "workspace": "\nProject notes:\n", "
 
 # Our element and those that hosts wrap it in. Escaping, unlike removal, cannot join two halves into a new tag.
 _WRAPPERS = r"(?i)<(?=\W{0,8}(?:lorelog.{0,3}memory|system.reminder|hook.context))"
-_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]"
 
 
 def staleness(item: Item, now: datetime) -> str | None:
@@ -29,7 +29,7 @@ def staleness(item: Item, now: datetime) -> str | None:
         return None
     if age > timedelta(days=7):
         return f"stale, {age.days} days old: verify it before use"
-    return f"{age.days} day{'s' * (age.days > 1)} old: check that it still holds"
+    return f"{plural(age.days, 'day')} old: check that it still holds"
 
 
 def entry(item: Item, now: datetime, *more: str) -> str:
@@ -45,11 +45,7 @@ def entry(item: Item, now: datetime, *more: str) -> str:
 
 def inert(text: str) -> str:
     """Text that can neither close the block nor drive a terminal."""
-    if "<" in text:
-        text = re.sub(_WRAPPERS, "&lt;", text)
-    if not text.replace("\n", "").isprintable():
-        text = re.sub(_CONTROLS, lambda found: ascii(found[0])[1:-1], text)
-    return text
+    return safe(re.sub(_WRAPPERS, "&lt;", text) if "<" in text else text)
 
 
 class Block:

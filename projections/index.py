@@ -17,7 +17,7 @@ from lorelog.projections.schema import IN_PAGE_ORDER, ITEM_COLUMNS, to_item, to_
 
 POSITION_DIGITS = 16
 _IN_ORDER = "clock, chain, id"
-_NEWEST_FIRST = "clock DESC, chain DESC, id DESC"
+NEWEST_FIRST = "clock DESC, chain DESC, id DESC"
 _HOLDING = """n IN (WITH found AS MATERIALIZED (SELECT item, event FROM versions WHERE holds(text))
     SELECT event FROM found
     UNION SELECT event FROM versions WHERE why IS NOT NULL AND item IN (SELECT item FROM found))"""
@@ -130,7 +130,7 @@ class Index:
         return self.events_where(" AND ".join([*given, _HOLDING if holding else "1"]), *given.values())
 
     def events_where(self, where: str, *parameters: object) -> Iterator[Event]:
-        sql = f"SELECT strand, segment, offset FROM events WHERE {where} ORDER BY {_NEWEST_FIRST}"
+        sql = f"SELECT strand, segment, offset FROM events WHERE {where} ORDER BY {NEWEST_FIRST}"
         return (self.log.event_at(*row) for row in self.db.execute(sql, parameters))
 
     def event(self, id: str) -> Event:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from lorelog.engine.events import NOTES
 from lorelog.engine.items import MAX_LABEL_BYTES, Item
+from lorelog.projections.files import is_day
 from lorelog.projections.markdown import NO_TOPIC, SESSION_START, heading, title
 from lorelog.projections.parsing import Block, own_blocks, unescape
 
@@ -74,10 +75,15 @@ def split_time(text: str) -> tuple[int | None, str]:
 def _without_title(blocks: list[Block], page: str) -> list[Block]:
     """Our own title says nothing. One that was typed in its place is kept as a block."""
     first = next((block for block in blocks if block.level), None)
-    ours = next((block for block in blocks if block.level == 1 and f"# {block.text}\n" == title(page)), None)
+    ours = next((block for block in blocks if block.level == 1 and _is_title(block.text, page)), None)
     if first and first.level == 1 and not ours:
         first.level = 0
     return [block for block in blocks if block is not ours]
+
+
+def _is_title(text: str, page: str) -> bool:
+    """A journal whose file was renamed or copied still has the other day at its top."""
+    return f"# {text}\n" == title(page) if page == NOTES else is_day(text)
 
 
 def _under_headings(blocks: Sequence[Block], title: Block | None = None) -> Iterator[tuple[list[Block], list[Block]]]:

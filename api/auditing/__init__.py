@@ -1,6 +1,5 @@
 """Looking memory over: the audit, its page, and SQL."""
 
-from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
@@ -9,9 +8,7 @@ from lorelog.engine import disk
 from lorelog.engine.errors import InvalidInput
 from lorelog.projections.audit.results import Audit, Rows
 from lorelog.store.home import GLOBAL
-from lorelog.store.scope import SYSTEM, Scope
-from lorelog.store.spool import is_waiting
-from lorelog.workspace import SCOPES, Location, ScopeName, When, Workspace, use_case
+from lorelog.workspace import Location, ScopeName, When, Workspace, scopes_of, use_case
 
 LISTED = 100
 
@@ -36,12 +33,11 @@ class Auditing(Workspace):
 
         if limit < 0:
             raise InvalidInput(f"The limit is {limit}", "Give 0 or more.")
-        target = None if html is None else self._outside_the_store(html)
-        for chosen in self._scopes(scope):
-            _record_served(chosen)
+        target = None if html is None else self.destination(html)
+        self.record_served()
         with self.reading() as view:
             start = None if since is None else self.moment(view, since, start=True).time
-            indexes = {str(name): index for name, index in view.indexes.items() if scope in (None, name)}
+            indexes = {str(name): view.indexes[name] for name in scopes_of(scope)}
             sources, auditor = [Source.of(*pair) for pair in indexes.items()], Auditor(indexes, start)
             with connected(sources) as db:
                 cells = tally.cells(db, sources, start)
@@ -70,8 +66,8 @@ class Auditing(Workspace):
 
         query.encode()  # DuckDB's own complaint about bad bytes would explain nothing
         sources: dict[str, Source] = {}
-        for chosen in self.store.scopes() if scope == "all" else self._scopes(scope):
-            _record_served(chosen)
+        for chosen in self.store.scopes() if scope == "all" else map(self.scope, scopes_of(scope)):
+            self.record_served([chosen])
             with chosen.read() as index:
                 name = GLOBAL if chosen.name == GLOBAL else index.mark("identity")
                 name = name if name and name not in sources else chosen.name
@@ -79,19 +75,3 @@ class Auditing(Workspace):
             if scope == "all":
                 chosen.close()  # there may be more projects than a process may have files open
         return run([*sources.values()], query)
-
-    def _scopes(self, scope: ScopeName | None) -> list[Scope]:
-        return [self.scope(name) for name in ([scope] if scope else SCOPES)]
-
-    def _outside_the_store(self, html: Location) -> Path:
-        path = Path(html).expanduser()
-        if path.resolve().is_relative_to(self.home.resolve()):
-            raise InvalidInput(f"{path} is in the store, where `purge` must know every file", "Name a file outside it.")
-        return path
-
-
-def _record_served(scope: Scope) -> None:
-    """What hooks have only spooled is not in the log until someone writes."""
-    if is_waiting(scope.folder):
-        with scope.write(SYSTEM):
-            pass

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from lorelog.auditing.markup import Child, Html, clipped, tag
 from lorelog.auditing.stories import Dream, Quote, Session, Step
+from lorelog.engine.wording import ID_DIGITS, plural
 from lorelog.projections.audit.results import Flagged, Mishap
 
-TEXT_CHARS, LABEL_CHARS, ID_DIGITS = 1000, 120, 8
+TEXT_CHARS, LABEL_CHARS = 1000, 120
 
 _TONES = {"failed": "bad", "refused": "bad", "partly refused": "warn", "waiting": "warn", "accepted": "good"}
 
@@ -33,14 +34,14 @@ def dream(story: Dream, opened: bool) -> Html:
     tokens = counts.get("tokens_in", 0) + counts.get("tokens_out", 0)
     held = story.held
     badges = [
-        _badge(count(story.changes - held, "change"), "good") if story.changes > held else None,
+        _badge(plural(story.changes - held, "change"), "good") if story.changes > held else None,
         _badge(f"{held:,} held", "warn") if held else None,
         _badge(f"{counts['refused']:,} refused", "bad") if counts.get("refused") else None,
         _badge(event.facts.outcome) if event.facts.outcome in ("failed", "refused", "empty") else None,
         _badge("undone") if story.undone else None,
     ]
     writer = event.actor.model or event.actor.host or event.facts.writer
-    byline = about(writer, count(tokens, "token") if tokens else None, _scope(story.scope))
+    byline = about(writer, plural(tokens, "token") if tokens else None, _scope(story.scope))
     revert = _command("revert", event.hash) if story.changes and not story.undone else None
     inside = [
         [_step(step) for step in story.steps],
@@ -78,10 +79,6 @@ def session(story: Session, opened: bool) -> Html:
 def local(at: datetime) -> str:
     at = at.astimezone()
     return f"{at.day} {at:%b %Y, %H:%M}"
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _step(step: Step) -> Html:
@@ -128,7 +125,7 @@ def _reason(reason: str | None) -> Html | None:
 
 
 def _more(number: int, noun: str) -> Html | None:
-    return tag("p.quiet", f"{count(number, f'more {noun}')} left out") if number else None
+    return tag("p.quiet", f"{plural(number, f'more {noun}')} left out") if number else None
 
 
 def _badge(text: str, tone: str | None = None) -> Html:

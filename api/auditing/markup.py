@@ -1,13 +1,11 @@
 """Building HTML so that text stays text: whatever was not made here is escaped."""
 
-import re
 from collections.abc import Iterable
 from functools import cache
 from html import escape
 from typing import TypeAlias
 
-# A browser would hide these, or let them turn the text around them.
-_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+from lorelog.engine.wording import safe
 
 
 class Html(str):
@@ -21,7 +19,7 @@ def tag(name: str, /, *children: Child, **attributes: str) -> Html:
     """An element. `name` may carry classes, as in `li.note.old`, and `aria_label` stands for `aria-label`."""
     start, end = _ends(name)
     for key, value in attributes.items():
-        start += f' {key.replace("_", "-")}="{_escaped(value)}"'
+        start += f' {key.replace("_", "-")}="{escape(safe(value))}"'
     return Html(f"{start}>{_joined(children)}{end}")
 
 
@@ -33,12 +31,10 @@ def _ends(name: str) -> tuple[str, str]:
 
 
 def _joined(children: Iterable[Child]) -> str:
-    return "".join([c if type(c) is Html else _escaped(c) if isinstance(c, str) else _joined(c) for c in children if c])
+    return "".join(
+        [c if type(c) is Html else escape(safe(c)) if isinstance(c, str) else _joined(c) for c in children if c]
+    )
 
 
 def clipped(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[:limit]}… [{len(text) - limit:,} more characters]"
-
-
-def _escaped(text: str) -> str:
-    return escape(text if text.isprintable() else _UNSEEN.sub(lambda found: ascii(found[0])[1:-1], text))

@@ -12,6 +12,7 @@ from lorelog.auditing.charts import Timeline, chart, short
 from lorelog.auditing.entries import LABEL_CHARS, local
 from lorelog.auditing.markup import Child, Html, clipped, tag
 from lorelog.auditing.stories import Stories
+from lorelog.engine.wording import plural
 from lorelog.projections.audit.results import Audit
 from lorelog.projections.audit.summary import Auditor
 from lorelog.projections.audit.tally import Cell
@@ -50,7 +51,7 @@ def page(
     main = [
         tag("p.eyebrow", "Memory audit"),
         tag("h1", name),
-        entries.about(title if title != name else None, period, entries.count(audit.totals.events, "event")),
+        entries.about(title if title != name else None, period, plural(audit.totals.events, "event")),
         tag("div", _tiles(audit), _panels(now, audit, cells, growth), id="overview"),
         tag("p.nothing", "Nothing on this page holds that text.", id="no-match", hidden=""),
         _sections(audit, Stories(auditor)),
@@ -73,11 +74,11 @@ def _tiles(audit: Audit) -> Html:
     totals = audit.totals
     return tag(
         "div.tiles",
-        tile(totals.notes, "Notes", entries.count(totals.journal_lines, "journal line")),
+        tile(totals.notes, "Notes", plural(totals.journal_lines, "journal line")),
         tile(totals.unconfirmed, "Unconfirmed", "notes by models", "#unconfirmed"),
         tile(totals.waiting, "Held", "waiting for review", "#held"),
         tile(totals.mishaps, "Failures", "refused or failed", "#failures"),
-        tile(totals.tokens, "Tokens", entries.count(sum(spent.calls for spent in audit.tokens), "model call")),
+        tile(totals.tokens, "Tokens", plural(sum(spent.calls for spent in audit.tokens), "model call")),
         tile(totals.secrets, "Secrets", "masked before saving"),
     )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import lru_cache
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from lorelog.engine.events import REVIEW, Actor, Change, Event
 from lorelog.projections.audit.summary import Auditor
+from lorelog.projections.authorship import history_of
 
 MAX_LINES = 50  # of one dream, or of one side of a session
 MAX_CITED = 5
@@ -60,7 +61,7 @@ class Stories:
     def __init__(self, auditor: Auditor) -> None:
         self.indexes, self._since = auditor.indexes, auditor.since
         self._start = auditor.since.timestamp() if auditor.since else float("-inf")
-        self._versions = lru_cache(None)(auditor.versions)
+        self._versions = cache(lambda id: history_of(id, self.indexes))
 
     def dreams(self) -> tuple[int, Iterator[Dream]]:
         sql = """SELECT time, ?, id, max(clock) FROM events WHERE type = 'dreamed' AND time >= ?

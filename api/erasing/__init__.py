@@ -48,7 +48,7 @@ class Erasing(Workspace):
                 self._purge(scope, sought, done, dry_run)
                 left += [] if dry_run else leftovers(scope, holds)
             except (DamagedLog, NewerFormat, OSError) as error:  # one scope's trouble must not shield the others
-                left.append(f"{scope.folder} ({getattr(error, 'problem', error)})")
+                left.append(f"{scope.folder} ({error.strerror if isinstance(error, OSError) else error.problem})")
         if not dry_run:
             folders = {scope.folder for scope in self.store.scopes(or_remains=True)}
             others = (path for path in self.home.rglob("*") if folders.isdisjoint(path.parents))
@@ -84,4 +84,6 @@ def _require_none(left: list[str]) -> None:
     if left:
         more = f" and {len(left) - 5} more" if len(left) > 5 else ""
         problem = f"The purge is incomplete: the text may be left in {', '.join(left[:5])}{more}"
-        raise StorageError(problem, "Mend or delete that, then run `lorelog purge --matching TEXT`.")
+        raise StorageError(
+            problem, "Mend what is named, or delete your own copy, then run `lorelog purge --matching TEXT`."
+        )

@@ -10,8 +10,8 @@ from msgspec.structs import asdict, replace
 from lorelog.engine.differences import PURGED, Difference, Version, between
 from lorelog.engine.errors import NotFound
 from lorelog.engine.events import NOTES, Actor, Event
-from lorelog.engine.items import MOVED
 from lorelog.history.browsing import Browsing, Logged, logged, newest_first
+from lorelog.projections.authorship import first_telling, history_of
 from lorelog.workspace import ScopeName, View, When, use_case
 
 
@@ -78,15 +78,13 @@ class Blaming(Browsing):
     @use_case
     def show(self, id: str) -> Logged | Story:
         """Whichever an id names: an event, or an item."""
-        digits = id.strip().lower()
         with self.reading() as view:
-            events = [found for index in view.indexes.values() for found in index.event_ids(digits)]
-            items = [found for index in view.indexes.values() for found in index.item_ids(digits)]
-        if not events and not items:
+            is_event, is_item = view.has_event(id), view.has_item(id)
+        if not is_event and not is_item:
             raise NotFound(f"There is no event or item {id!r}", "`lorelog log` and `lorelog list` show ids.")
-        if events and items:
+        if is_event and is_item:
             raise NotFound(f"{id!r} is ambiguous: it begins both an event and an item", "Give more of the id.")
-        return self.event(id) if events else self.blame(id)
+        return self.event(id) if is_event else self.blame(id)
 
     @use_case
     def blame(self, id: str, *, at: When | None = None) -> Story:
@@ -103,21 +101,24 @@ class Blaming(Browsing):
                     steps.append(Step(event.hash, event.type, event.at, event.actor, between(old, new)))
             if any(step.type == "moved" for step in steps):
                 steps.sort(key=lambda step: step.at)
-            drawn_from = {source: None for _, v in _versions(view, id) if v.item for source in v.item.sources}
-            sources = [_line(found, event_of) for source in drawn_from if (found := _versions(view, source))]
+            history = history_of(id, view.indexes)
+            drawn_from = {source: None for _, v in history if v.item for source in v.item.sources}
+            sources = [_line(found, event_of) for one in drawn_from if (found := history_of(one, view.indexes))]
             sessions = {event.actor.session: None for event in _recalls(view, id)}
-            line = _line(_versions(view, id), event_of)
+            line = _line(history, event_of)
             return Story(**asdict(line), history=steps, sources=sources, served_to=list(filter(None, sessions)))
 
     @use_case
     def annotate(self, *, scope: ScopeName = "workspace", at: When | None = None) -> Sequence[Line]:
         """Each note of MEMORY.md, with who wrote it."""
+        self.scope(scope)  # refuses a name that is none
         with self.reading(at=at, searchable=False) as view:
             index, event_of = view.indexes[scope], _events(view)
-            return [
-                _line(_versions(view, own[0].id) if own[0].type == "moved" else [(scope, v) for v in own], event_of)
+            histories = (
+                history_of(own[0].id, view.indexes) if own[0].type == "moved" else [(scope, v) for v in own]
                 for own in index.stories([note.id for note in index.items(NOTES)])
-            ]
+            )
+            return [_line(history, event_of) for history in histories]
 
     @use_case
     def trace(self, name: str) -> Trace:
@@ -145,37 +146,17 @@ def _events(view: View) -> Callable[[ScopeName, str], Event]:
     return cache(lambda name, id: replace(view.indexes[name].event(id), changes=[]))
 
 
-def _versions(view: View, id: str) -> list[tuple[ScopeName, Version]]:
-    """An item's versions in both scopes, ending with the one that decides its state."""
-    runs = [[(name, version) for version in index.versions(id)] for name, index in view.indexes.items()]
-    ranked = sorted(filter(None, runs), key=lambda run: (bool(run[-1][1].item), run[-1][1].why != MOVED))
-    return [pair for run in ranked for pair in run]
-
-
-def _line(versions: list[tuple[ScopeName, Version]], event_of: Callable[[ScopeName, str], Event]) -> Line:
-    scope, last = versions[-1]
-    known = [(name, version, version.item) for name, version in versions if version.item]
-    item = known[-1][2] if known else None
-    same = [(n, v) for n, v, old in known if item and (old.text, old.author) == (item.text, item.author)]
-    name, first = min(same, key=lambda pair: pair[1].type == "moved", default=versions[0])
+def _line(history: list[tuple[ScopeName, Version]], event_of: Callable[[ScopeName, str], Event]) -> Line:
+    (scope, last), (name, first) = history[-1], first_telling(history)
+    item = next((version.item for _, version in reversed(history) if version.item), None)
     event = event_of(name, first.event)
     actor = event.actor
     if item and item.author and item.author != actor.kind:  # carried over, as by a purge or an accepted proposal
         actor = Actor(item.author)
     status = "current" if last.item else (last.why or PURGED) if item else PURGED
+    text = item.text if item else None
     details = (item.topic, item.session, item.turns, item.confirmed) if item else (None, None, (), False)
-    return Line(
-        last.id,
-        item.text if item else None,
-        scope,
-        last.page,
-        *details,
-        status,
-        event.hash,
-        event.type,
-        event.at,
-        actor,
-    )
+    return Line(last.id, text, scope, last.page, *details, status, event.hash, event.type, event.at, actor)
 
 
 def _recalls(view: View, id: str) -> Iterator[Event]:
@@ -187,22 +168,18 @@ def _recalls(view: View, id: str) -> Iterator[Event]:
 
 def _served(view: View, id: str, event: Event) -> Served:
     at = event.facts.served_at or event.at
-    texts = [(v.time, v.item.text) for _, v in _versions(view, id) if v.item]
+    texts = [(v.time, v.item.text) for _, v in history_of(id, view.indexes) if v.item]
     then = [text for time, text in texts if time <= at.timestamp()] or [text for _, text in texts[:1]]
     return Served(id, then[-1] if then else None, at, event.actor.via)
 
 
 def _wrote(view: View, session: str, since: datetime | None) -> list[Logged]:
     found = {name: index.events(session=session, since=since, changing=True) for name, index in view.indexes.items()}
-    return [logged(event, name, view.indexes[name], whole=True) for event, name in newest_first({**found})][::-1]
+    return [logged(event, name, view.indexes[name], whole=True) for event, name in newest_first(found)][::-1]
 
 
 def _session_or_item(view: View, name: str) -> tuple[str | None, str]:
     """A whole session name wins over an item's id, and that over the start of a session name."""
-    if not view.has_session(name):
-        try:
-            return None, view.item(name)[1]
-        except NotFound:
-            if any(index.item_ids(name) for index in view.indexes.values()):
-                raise
+    if not view.has_session(name) and view.has_item(name):
+        return None, view.item(name)[1]
     return view.session(name), ""

@@ -1,7 +1,7 @@
 """The log of events, and the difference between two moments."""
 
 import heapq
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice, repeat
@@ -10,14 +10,13 @@ from msgspec import Struct
 
 from lorelog.engine.ancestry import Past, within
 from lorelog.engine.differences import Difference, difference
-from lorelog.engine.errors import NotFound
+from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import Actor, Change, Content, Event, Facts
-from lorelog.engine.items import item_of
+from lorelog.engine.items import Item, item_of
 from lorelog.engine.phrases import finder
 from lorelog.moments import past_of
 from lorelog.projections.index import Index
-from lorelog.store.spool import is_waiting
-from lorelog.workspace import SCOPES, ScopeName, When, Workspace, use_case
+from lorelog.workspace import ScopeName, When, Workspace, scopes_of, use_case
 
 PREVIEW = 10
 
@@ -53,7 +52,7 @@ def described(change: Change, event: Event | None, index: Index) -> Difference:
     return difference(change.item, change.page, old, new, change.why, change.superseded_by)
 
 
-def newest_first(events: dict[ScopeName, Iterable[Event]]) -> Iterator[tuple[Event, ScopeName]]:
+def newest_first(events: Mapping[ScopeName, Iterable[Event]]) -> Iterator[tuple[Event, ScopeName]]:
     """Interleave the scopes by time, keeping the order of each."""
     runs = [zip(run, repeat(name)) for name, run in events.items()]
     return heapq.merge(*runs, key=lambda pair: pair[0].at, reverse=True)
@@ -73,18 +72,21 @@ class Browsing(Workspace):
         scope: ScopeName | None = None,
     ) -> Sequence[Logged]:
         """Events, newest first. `actor` is a kind of actor, and `grep` a phrase in the items that were changed."""
+        if limit is not None and limit < 0:
+            raise InvalidInput(f"The limit is {limit}", "Give 0 or more.")
         self.record_served()
-        with self.reading(scope) as view:
+        with self.reading(scope if since is None else None) as view:  # `since` may be an event of the other scope
             start = None if since is None else self.moment(view, since, start=True)
             if session:
                 with suppress(NotFound):
                     session = view.session(session)
-            found: dict[ScopeName, Iterable[Event]] = {
+            found = {
                 name: index.events(
                     type=type, actor=actor, session=session, since=start.time if start else None,
                     holding=None if grep is None else finder([grep]),
                 )
                 for name, index in view.indexes.items()
+                if name in scopes_of(scope)
             }  # fmt: skip
             later = (pair for pair in newest_first(found) if not start or pair[0].hash != start.event)
             return [logged(event, name, view.indexes[name]) for event, name in islice(later, limit)]
@@ -106,25 +108,19 @@ class Browsing(Workspace):
             return {
                 name: _differences(index, past_of(index, first), past_of(index, last) if last else index.everything())
                 for name, index in view.indexes.items()
-                if scope in (None, name)
+                if name in scopes_of(scope)
             }
-
-    def record_served(self) -> None:
-        """Turn what hooks have served so far into events, as the next writer would."""
-        for scope in map(self.scope, SCOPES):
-            if is_waiting(scope.folder):
-                with scope.write(self.actor):
-                    pass
 
 
 def _differences(index: Index, one: Past, other: Past) -> list[Difference]:
+    def shown(item: Item | None) -> object:
+        return item and (item.text, item.order)
+
     found = []
     for versions in index.stories(index.changed_between(one, other)):
         old, new = (next((v for v in reversed(versions) if within(v.spot, past)), None) for past in (one, other))
         before, after = old.item if old else None, new.item if new else None
-        if (known := after or before) and (before and (before.text, before.order)) != (
-            after and (after.text, after.order)
-        ):
+        if (known := after or before) and shown(before) != shown(after):
             why, by = (new.why, new.superseded_by) if new else ("absent", None)
             found.append(((known.page, known.order), difference(known.id, known.page, before, after, why, by)))
     return [entry for _, entry in sorted(found, key=lambda pair: pair[0])]

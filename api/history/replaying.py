@@ -16,9 +16,8 @@ class Replaying(Workspace):
     @use_case
     def replay(self, out: Location, *, to: When | None = None, scope: ScopeName = "workspace") -> Sequence[Path]:
         """Write MEMORY.md and the journals of a moment into `out`, from the log alone, over any earlier replay."""
-        folder = Path(out).expanduser().resolve()
-        if folder.is_relative_to(self.home.resolve()):
-            raise InvalidInput(f"{folder} is inside the store, where files count as edits", "Name a folder elsewhere.")
+        if (folder := self.destination(out)).is_file():
+            raise InvalidInput(f"{folder} is a file", "Name an empty folder.")
         index = replayed(self.scope(scope).log, self._past(to, scope), self.world, searchable=False)
         earlier = {path for path in (folder / files.JOURNALS).glob("*.md") if _is_ours(path)}
         for path in (rendering.path_of(folder, page) for page in (NOTES, *index.days())):
@@ -32,7 +31,7 @@ class Replaying(Workspace):
     @use_case
     def steps(self, *, to: When | None = None, scope: ScopeName = "workspace") -> Iterator[Logged]:
         """Each event up to a moment, oldest first, with all of its changes. Nothing is held between two of them."""
-        past, held = self._past(to, scope), self.scope(scope)
+        held, past = self.scope(scope), self._past(to, scope)
 
         def walk() -> Iterator[Logged]:
             for entry in held.log.read(upto=past):

@@ -11,9 +11,9 @@ from lorelog.engine.differences import Difference, invert
 from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import REVIEW, Change, Event, Facts
 from lorelog.history.browsing import Logged, described, logged, newest_first
-from lorelog.projections.index import Index
+from lorelog.projections.index import NEWEST_FIRST, Index
 from lorelog.store.writer import Writer
-from lorelog.workspace import SCOPES, ScopeName, View, Workspace, use_case
+from lorelog.workspace import SCOPES, ScopeName, View, Workspace, scopes_of, use_case
 
 SHOWN = 1000
 
@@ -45,7 +45,7 @@ class Reverting(Workspace):
         """Take back these events, or all that one agent session wrote, as far as their results are still current."""
         if not events and session is None:
             raise InvalidInput("Nothing was named to revert", "Give events from `lorelog log`, or a session.")
-        with self._writing_all(None) as (view, writers):
+        with self._writing_both() as (view, writers):
             chosen: Chosen = defaultdict(list)
             for name, id in map(view.event, events):
                 event = view.indexes[name].event(id)
@@ -54,8 +54,9 @@ class Reverting(Workspace):
                 for part, ids in _operation(view, name, event).items():
                     chosen[part] += ids
             if session is not None:
+                session = view.session(session)
                 for name, index in view.indexes.items():
-                    chosen[name] += _ids(index, "session = ? AND type != 'purged'", view.session(session))
+                    chosen[name] += _ids(index, "session = ? AND type != 'purged'", session)
             for name, ids in chosen.items():
                 ids[:] = sorted(set(ids), key=lambda id: view.indexes[name].event(id).order, reverse=True)
             done = self._take_back(writers, chosen, undo=False, dry_run=dry_run)
@@ -66,9 +67,13 @@ class Reverting(Workspace):
 
     @use_case
     def undo(self, *, scope: ScopeName | None = None, dry_run: bool = False) -> Reverted:
-        """Take back the last operation that changed something. Called again, it goes further back."""
-        with self._writing_all(scope) as (view, writers):
-            for event, name in newest_first({name: _undoable(index) for name, index in view.indexes.items()}):
+        """Take back the last operation that changed something. Called again, it goes further back.
+
+        With `scope`, it is the last that changed that scope. One that spans both, such as a move, goes as a whole.
+        """
+        with self._writing_both() as (view, writers):
+            undoable = {name: _undoable(view.indexes[name]) for name in scopes_of(scope) if name in writers}
+            for event, name in newest_first(undoable):
                 if event.type == "purged":
                     hint = "For an earlier event, use `lorelog revert EVENT`."
                     raise NotFound("The last operation is a purge, which cannot be undone", hint)
@@ -78,10 +83,9 @@ class Reverting(Workspace):
         raise NotFound("There is nothing to undo", "`lorelog log` shows what has happened.")
 
     @contextmanager
-    def _writing_all(self, scope: ScopeName | None) -> Iterator[tuple[View, dict[ScopeName, Writer]]]:
+    def _writing_both(self) -> Iterator[tuple[View, dict[ScopeName, Writer]]]:
         with ExitStack() as stack:
-            names = [name for name in SCOPES if scope in (None, name) and self.scope(name).exists()]
-            writers = {name: stack.enter_context(self.writing(name)) for name in names}
+            writers = {name: stack.enter_context(self.writing(name)) for name in SCOPES if self.scope(name).exists()}
             yield View(self.world.clock(), {name: writer.index for name, writer in writers.items()}), writers
 
     def _take_back(self, writers: dict[ScopeName, Writer], chosen: Chosen, *, undo: bool, dry_run: bool) -> Reverted:
@@ -100,7 +104,7 @@ class Reverting(Workspace):
 
 
 def _ids(index: Index, where: str, *parameters: object) -> list[str]:
-    sql = f"SELECT id FROM events WHERE changes AND {where} ORDER BY clock DESC, chain DESC, id DESC"
+    sql = f"SELECT id FROM events WHERE changes AND {where} ORDER BY {NEWEST_FIRST}"
     return [id for (id,) in index.db.execute(sql, parameters)]
 
 
@@ -114,9 +118,8 @@ def _operation(view: View, name: ScopeName, event: Event) -> Chosen:
 def _undoable(index: Index) -> Iterator[Event]:
     """The last event of each operation that has not been undone, newest first. Merges follow from what they merge."""
     passed: set[str] = set()
-    sql = """SELECT id, grouped FROM events
-             WHERE changes AND type NOT IN ('merged', 'withdrawn') AND (type, actor) != ('purged', 'system')
-             ORDER BY clock DESC, chain DESC, id DESC"""
+    sql = f"""SELECT id, grouped FROM events WHERE changes AND type NOT IN ('merged', 'withdrawn')
+              AND (type, actor) != ('purged', 'system') ORDER BY {NEWEST_FIRST}"""
     for id, group in index.db.execute(sql):
         if id not in passed and group not in passed:
             event = index.event(id)

@@ -38,7 +38,10 @@ class Admission:
             if not reason:
                 place = self._note_place(record.topic) if page == NOTES else self._line_place(record, page, at)
                 content = Content("", record.text, record.topic, record.ref, record.session)
-                yield Change("put", new_id(), page, None, at, place, None, record.author, content=content)
+                change = Change("put", new_id(), page, None, at, place, None, record.author, content=content)
+                if record.outdated and page != NOTES:
+                    change.outdates = (change.item,)  # the note that outdated it has stayed behind
+                yield change
 
     def _reason_to_skip(self, record: Record, page: str) -> str | None:
         """Each item that the scope has had accounts for one equal record, so a text given twice is kept twice."""

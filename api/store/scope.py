@@ -6,7 +6,7 @@ import sys
 import time
 from _thread import RLock
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -82,7 +82,8 @@ class Scope:
         """
         from lorelog.store.upkeep import finish, record_served, settle
 
-        with self._using(), self.lock():
+        is_first = not os.path.exists(self.folder)
+        with self._using(), self.lock(), self._removed_on_failure() if is_first else nullcontext():
             if self._held:
                 raise RuntimeError("a scope cannot be written within its own read or write")
             writer = settle(self, actor, restore=restore)
@@ -128,6 +129,24 @@ class Scope:
             finally:
                 if outermost and sys.platform == "win32":  # where no other process could replace an open file
                     self.database.close()
+
+    @contextmanager
+    def _removed_on_failure(self) -> Iterator[None]:
+        """A first write that records nothing leaves no project behind."""
+        try:
+            yield
+        except Exception:
+            if not any(map(os.path.getsize, self.log.paths())):
+                import shutil
+
+                self.database.close()
+                lock = self.folder / "lock"  # it goes last, or a newcomer could begin among the remains
+                for path in sorted(self.folder.iterdir(), key=lock.__eq__):
+                    with suppress(OSError):
+                        shutil.rmtree(path) if path.is_dir() else path.unlink()
+                with suppress(OSError):
+                    self.folder.rmdir()
+            raise
 
     @cached_property
     def _empty(self) -> Index:

@@ -1,6 +1,5 @@
 """Import and export."""
 
-import os
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,7 +13,7 @@ from msgspec import Struct
 from lorelog.engine import disk
 from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import NOTES, Facts
-from lorelog.workspace import SCOPES, Location, ScopeName, Workspace, use_case
+from lorelog.workspace import SCOPES, Location, ScopeName, Workspace, absolute, use_case
 
 if TYPE_CHECKING:
     from lorelog.engine.records import Record
@@ -56,7 +55,7 @@ class Transfer(Workspace):
 
         What was forgotten stays out, unless `revive` is set.
         """
-        source = _absolute(path)
+        source = absolute(path)
         if not (source.is_file() or source.is_dir()):
             raise NotFound(f"There is no file or folder {source}", "Name Markdown, JSON Lines or Parquet.")
         format = "markdown" if source.is_dir() else _FORMATS.get(source.suffix.lower()) or _format_within(source)
@@ -101,22 +100,22 @@ class Transfer(Workspace):
 
         Markdown goes into a new folder, as MEMORY.md and journal/, unless `path` ends in .md.
         """
-        from lorelog.projections import rendering
-        from lorelog.transfer.exporting import as_lines, as_markdown
+        from lorelog.projections.rendering import path_of
+        from lorelog.transfer.exporting import as_lines, as_markdown, as_pages, outdated
 
-        out = _absolute(path).resolve()
+        out = self.destination(path).resolve()
         format = format or _FORMATS.get(out.suffix.lower(), "jsonl")
         to_folder = format == "markdown" and _FORMATS.get(out.suffix.lower()) != "markdown"
         if format not in _FORMATS.values():
             raise InvalidInput(f"There is no format {format!r}", "Choose from jsonl, markdown and parquet.")
-        if out.is_relative_to(self.home.resolve()):
-            raise InvalidInput(f"{out} lies in the store", "Export to some other place.")
         if out.exists() and not (out.is_dir() and not any(out.iterdir()) if to_folder else out.is_file()):
             raise InvalidInput(f"{out} is not {'an empty folder' if to_folder else 'a file'}", "Name a new one.")
         with self.scope(scope).read() as index:
-            counts = index.count(NOTES), sum(map(index.count, index.days()))
+            left_out = len(outdated(index)) if format == "markdown" else 0
+            counts = index.count(NOTES), sum(map(index.count, index.days())) - left_out
             if to_folder:
-                rendering.write_all(index, out)
+                for page, chunks in as_pages(index):
+                    disk.write_atomically(path_of(out, page), chunks)
             elif format == "parquet":
                 from lorelog.transfer.parquet import convert
 
@@ -161,10 +160,6 @@ class Transfer(Workspace):
             if done % step == 0 or done == total:
                 self.world.progress(task, done, total)
             yield thing
-
-
-def _absolute(path: Location) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(path)))
 
 
 def _format_within(path: Path) -> Format:

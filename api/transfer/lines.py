@@ -24,6 +24,7 @@ class _Line(msgspec.Struct, gc=False):
     day: date | None = None
     entry: str | None = None
     author: object = None
+    outdated: object = None
 
 
 _decode = msgspec.json.Decoder(_Line).decode
@@ -65,4 +66,5 @@ def _record(line: _Line) -> Record:
         line.day.isoformat() if line.day else None,
         read_time(line.entry) if line.entry else None,
         "model" if line.author == "model" else None,
+        line.outdated in (True, "true"),  # Parquet holds it as text
     )

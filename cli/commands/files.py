@@ -34,7 +34,7 @@ def watch(
     json: Annotated[bool, typer.Option("--json", help="Print each event as one line of JSON.")] = False,
 ) -> None:
     """Take edits in as they are saved, and print events as they arrive. Nothing depends on it."""
-    events = open_memory(Editing).watch(scope=terminal.only(global_))
+    events = open_memory(Editing, lasting=True).watch(scope=terminal.only(global_))
     tell("Watching for edits and events. Ctrl-C stops.")
     with suppress(KeyboardInterrupt):
         for event in events:

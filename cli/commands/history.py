@@ -8,8 +8,22 @@ import typer
 from msgspec.structs import asdict
 
 from lorelog.cli import changes, terminal
-from lorelog.cli.changes import GONE, short, who
-from lorelog.cli.terminal import At, Global, Json, local, open_memory, paint, plural, print_json, print_lines, row, tell
+from lorelog.cli.changes import GONE, who
+from lorelog.cli.terminal import (
+    At,
+    Global,
+    Json,
+    NeedlessGlobal,
+    local,
+    open_memory,
+    paint,
+    plural,
+    print_json,
+    print_lines,
+    row,
+    short,
+    tell,
+)
 from lorelog.history.blaming import Blaming, Line, Story, Trace
 from lorelog.history.browsing import Browsing
 
@@ -35,10 +49,16 @@ def log(
     elif events:
         print_lines(line for event in events for line in changes.brief(event))
     else:
-        tell("No events match." if any((type, actor, session, since, grep)) else "Nothing has happened yet.")
+        tell(
+            "No events match." if any((type, actor, session, since, grep, limit == 0)) else "Nothing has happened yet."
+        )
 
 
-def show(id: Annotated[str, typer.Argument(metavar="ID", help="An event, or an item.")], json: Json = False) -> None:
+def show(
+    id: Annotated[str, typer.Argument(metavar="ID", help="An event, or an item.")],
+    global_: NeedlessGlobal = False,
+    json: Json = False,
+) -> None:
     """Show one event in full, or an item with its story."""
     found = open_memory(Blaming).show(id)
     if json:
@@ -82,7 +102,9 @@ def blame(
 
 
 def trace(
-    name: Annotated[str, typer.Argument(metavar="SESSION|ID", help="An agent session, or an item.")], json: Json = False
+    name: Annotated[str, typer.Argument(metavar="SESSION|ID", help="An agent session, or an item.")],
+    global_: NeedlessGlobal = False,
+    json: Json = False,
 ) -> None:
     """Show what an agent session was served and wrote, or which sessions were served an item."""
     found = open_memory(Blaming).trace(name)
@@ -113,7 +135,7 @@ def _story(story: Story) -> Iterator[str]:
             yield row(source.id, source.text or GONE, "  ") + paint(f"  ({where.removesuffix(', current')})", "dim")
     yield f"\n{paint('History', 'bold')}"
     for step in reversed(story.history):
-        yield f"  {short(step.event)}  {paint(local(step.at), 'dim')}  {paint(step.type, 'bold')}  {who(step.actor)}"
+        yield f"  {changes.stamp(step.event, step.at, step.type, step.actor)}"
         yield from (f"      {line}" for line in changes.lines_of(step.change, clipped=False))
 
 
@@ -138,10 +160,9 @@ def _annotated(lines: Sequence[Line]) -> Iterator[str]:
 
 def _traced(found: Trace) -> Iterator[str]:
     for n, visit in enumerate(found.sessions):
-        yield "\n" * bool(n) + paint(
-            f"Session {visit.session or '(unknown)'}{f' ({visit.host})' * bool(visit.host)}", "bold"
-        )
-        yield "  Was served" + ":" * bool(visit.served) + " nothing." * (not visit.served)
+        host = f" ({visit.host})" if visit.host else ""
+        yield "\n" * bool(n) + paint(f"Session {visit.session or '(unknown)'}{host}", "bold")
+        yield "  Was served:" if visit.served else "  Was served nothing."
         for given in visit.served:
             yield f"    {paint(local(given.at), 'dim')}  {short(given.id)}  {terminal.safe(changes.clip(given.text))}"
         yield f"  Wrote{' afterwards' * bool(found.item)}{':' if visit.wrote else ' nothing.'}"

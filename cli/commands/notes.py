@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from lorelog.cli import terminal
-from lorelog.cli.terminal import At, Global, Json, Yes, open_memory, paint, plural, print_json, row, tell
+from lorelog.cli.terminal import At, Global, Json, Yes, open_memory, paint, plural, print_json, row, short, tell
 from lorelog.engine.events import REVIEW
 from lorelog.engine.items import MAX_TEXT_BYTES, check_text
 from lorelog.engine.secrets import mask
@@ -16,7 +16,7 @@ from lorelog.notes import Listed, Notes
 from lorelog.workspace import ScopeName
 
 _GROUPS = {"global": "Global", "workspace": "Project", "session": "Session history"}
-_SHOWN = 50
+_CLEARED = {"workspace": "this project", "global": "the global scope", "all": "this project and the global scope"}
 
 
 def remember(
@@ -37,14 +37,14 @@ def remember(
         text = terminal.read_stdin(MAX_TEXT_BYTES)
     text = check_text(text or "")
     if terminal.interactive() and not yes:
-        tell(f"{f'## {topic}{chr(10)}' if topic else ''}- {mask(text)[0]}")
+        tell(mask(f"## {topic}\n- {text}" if topic else f"- {text}")[0])
         where = f"in place of {replaces}" if replaces else f"to the {'global' if global_ else 'project'} memory"
         terminal.confirm(f"Save this {where}?", yes, default=True)
     saved = notes.remember(text, topic=topic, replaces=replaces, scope=terminal.scope_of(global_))
     if json:
         print_json(saved)
     else:
-        print(f"Remembered {paint(saved.id[: terminal.ID_DIGITS], 'yellow')} in {terminal.safe(str(saved.path))}")
+        print(f"Remembered {short(saved.id)} in {terminal.safe(str(saved.path))}")
 
 
 def list_(at: At = None, global_: Global = False, json: Json = False) -> None:
@@ -69,15 +69,10 @@ def _grouped(found: Sequence[Listed]) -> Iterator[str]:
                 yield row(item.id, item.text, "    " if heading else "  ") + mark
 
 
-def preview(found: Sequence[Listed]) -> None:
-    """Show on stderr what a command is about to remove."""
-    for item in found[:_SHOWN]:
-        where = "proposed" if item.page == REVIEW else item.page if item.source == "session" else _GROUPS[item.source]
-        print(
-            row(item.id, item.text, "  ", sys.stderr), paint(f"({where.lower()})", "dim", sys.stderr), file=sys.stderr
-        )
-    if len(found) > _SHOWN:
-        tell(f"  and {len(found) - _SHOWN:,} more")
+def _where(item: Listed) -> str:
+    if item.page == REVIEW:
+        return "proposed"
+    return item.page if item.source == "session" else _GROUPS[item.source].lower()
 
 
 def forget(
@@ -93,7 +88,7 @@ def forget(
         raise typer.BadParameter("give ids, --matching TEXT or --session ID.")
     notes, scope = open_memory(Notes), terminal.only(global_)
     found = notes.forget(*ids or (), matching=matching, session=session, scope=scope, dry_run=not yes)
-    preview(found)
+    terminal.preview([(item.id, item.text, _where(item), None) for item in found])
     if found and not yes:
         terminal.confirm(f"Forget {plural(len(found), 'item')}?", yes)
         proposed = any(item.page == REVIEW for item in found)
@@ -119,10 +114,7 @@ def clear(
     if workspace + global_ + all_ > 1:
         raise typer.BadParameter("give only one of --workspace, --global and --all.")
     scope: ScopeName | Literal["all"] = "all" if all_ else terminal.scope_of(global_)
-    what = {"workspace": "this project", "global": "the global scope", "all": "this project and the global scope"}[
-        scope
-    ]
-    notes = open_memory(Notes)
+    what, notes = _CLEARED[scope], open_memory(Notes)
     count = notes.clear(scope, dry_run=True)
     if purge:
         from lorelog.erasing import Erasing
@@ -152,4 +144,4 @@ def move(
     if json:
         print_json(saved)
     else:
-        print(f"Moved {paint(saved.id[: terminal.ID_DIGITS], 'yellow')} to {terminal.safe(str(saved.path))}")
+        print(f"Moved {short(saved.id)} to {terminal.safe(str(saved.path))}")

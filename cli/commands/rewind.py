@@ -6,13 +6,21 @@ from typing import Annotated
 import typer
 
 from lorelog.cli import changes, terminal
-from lorelog.cli.terminal import Global, Json, open_memory, plural, print_json, print_lines, tell
+from lorelog.cli.terminal import (
+    SHOWN,
+    DryRun,
+    Global,
+    Json,
+    NeedlessGlobal,
+    NeedlessYes,
+    open_memory,
+    plural,
+    print_json,
+    print_lines,
+    tell,
+)
 from lorelog.history.replaying import Replaying
 from lorelog.history.reverting import Reverted, Reverting
-
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what it would do, and change nothing.")]
-NeedlessYes = Annotated[bool, typer.Option("-y", "--yes", help="Accepted for scripts: this never asks.")]
-_SHOWN = 50
 
 
 def replay(
@@ -47,7 +55,7 @@ def revert(
     events: Annotated[list[str] | None, typer.Argument(metavar="[EVENT]...", help="From `lorelog log`.")] = None,
     session: Annotated[str | None, typer.Option(metavar="ID", help="All that this agent session wrote.")] = None,
     dry_run: DryRun = False,
-    global_: Annotated[bool, typer.Option("--global", hidden=True)] = False,
+    global_: NeedlessGlobal = False,
     yes: NeedlessYes = False,
     json: Json = False,
 ) -> None:
@@ -70,11 +78,11 @@ def _report(done: Reverted, verb: str, past: str, json: bool) -> None:
         print_json(done)
         return
     print_lines(
-        f"{past if done.events else f'Would {verb}'} {changes.headline(event)}" for event in done.reverts[:_SHOWN]
+        f"{past if done.events else f'Would {verb}'} {changes.headline(event)}" for event in done.reverts[:SHOWN]
     )
-    print_lines(changes.diff(done.changes[:_SHOWN]))
-    if done.changed > _SHOWN:
-        print(f"and {plural(done.changed - _SHOWN, 'more change')}")
+    print_lines(changes.diff(done.changes[:SHOWN]))
+    if done.changed > SHOWN:
+        print(f"and {plural(done.changed - SHOWN, 'more change')}")
     if done.left:
         print(f"\n{terminal.paint('Left as it is', 'bold')}")
         for left in done.left:

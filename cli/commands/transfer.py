@@ -1,14 +1,20 @@
 """import and export."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
 from typing import Annotated, Literal
 
 import msgspec
 import typer
+from msgspec.structs import replace
 
 from lorelog.cli import terminal
-from lorelog.cli.terminal import Global, Json, open_memory, plural, print_json, tell
+from lorelog.cli.terminal import DryRun, Global, Json, NeedlessYes, open_memory, plural, print_json, tell
+from lorelog.engine.errors import InvalidInput
 from lorelog.transfer import Exported, Format, Imported, Transfer
 
 _SUFFIXES = {"jsonl": ".jsonl", "markdown": ".md", "parquet": ".parquet"}
@@ -22,10 +28,10 @@ def import_(
         Literal["grok", "claude", "codex", "gemini"] | None,
         typer.Option("--from", help="This host's own memory of the project, and its global memory."),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Count what would be added, and change nothing.")] = False,
+    dry_run: DryRun = False,
     revive: Annotated[bool, typer.Option("--revive", help="Also add what was forgotten or cleared earlier.")] = False,
     global_: Global = False,
-    yes: Annotated[bool, typer.Option("-y", "--yes", hidden=True)] = False,
+    yes: NeedlessYes = False,
     json: Json = False,
 ) -> None:
     """Add notes and journals from files or from another tool. Repeating it adds nothing, and undo takes it back."""
@@ -35,13 +41,9 @@ def import_(
     if path is None:
         done = transfer.import_from(str(host), scope=terminal.only(global_), dry_run=dry_run, revive=revive)
     elif str(path) == "-" or path.is_fifo():
-        import shutil
-        import tempfile
-
-        with tempfile.TemporaryDirectory() as folder:  # an import reads twice, and a pipe can be read only once
-            with open(copy := Path(folder, "stdin"), "wb") as file, open(path if path.is_fifo() else 0, "rb") as pipe:
-                shutil.copyfileobj(pipe, file)
+        with _spooled(path) as copy:
             done = transfer.import_path(copy, scope=scope, dry_run=dry_run, revive=revive)
+        done = replace(done, files=(Path(copy.name),))
     else:
         done = transfer.import_path(path, scope=scope, dry_run=dry_run, revive=revive)
     if json:
@@ -50,6 +52,18 @@ def import_(
         print(f"Found no {host} memory for this project. If it lies elsewhere, import its folder by path.")
     else:
         _report(done)
+
+
+@contextmanager
+def _spooled(pipe: Path) -> Iterator[Path]:
+    """A file with what a pipe holds, since an import reads twice. Errors call it `stdin`."""
+    with TemporaryDirectory() as folder:
+        with open(copy := Path(folder, "stdin"), "wb") as file, open(pipe if pipe.is_fifo() else 0, "rb") as source:
+            copyfileobj(source, file)
+        try:
+            yield copy
+        except InvalidInput as error:
+            raise InvalidInput(error.problem.replace(str(copy), copy.name), error.hint) from None
 
 
 def _report(done: Imported) -> None:
@@ -87,10 +101,7 @@ def export(
         raise typer.BadParameter("Parquet cannot be shown at a terminal: give --out FILE.")
     if json and format not in (None, "jsonl"):
         raise typer.BadParameter(f"with --format {format}, --json reports on a file: give --out.")
-    import shutil
-    import tempfile
-
-    with tempfile.TemporaryDirectory() as folder:  # so that a slow reader of stdout keeps no writer waiting
+    with TemporaryDirectory() as folder:  # so that a slow reader of stdout keeps no writer waiting
         done = transfer.export(Path(folder, f"export{_SUFFIXES[format or 'jsonl']}"), scope=scope)
         with open(done.path, "rb") as file:
             if json:
@@ -98,7 +109,7 @@ def export(
             elif sys.stdout.isatty():
                 sys.stdout.writelines(terminal.safe(line.decode()) for line in file)
             else:
-                shutil.copyfileobj(file, sys.stdout.buffer)
+                copyfileobj(file, sys.stdout.buffer)
 
 
 def _amount(done: Imported | Exported) -> str:

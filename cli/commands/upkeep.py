@@ -1,19 +1,30 @@
 """verify, rebuild, purge and projects."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lorelog.cli import terminal
-from lorelog.cli.terminal import Global, Json, Yes, open_memory, paint, plural, print_json, row, safe, tell
+from lorelog.cli.terminal import (
+    DryRun,
+    Global,
+    Json,
+    NeedlessGlobal,
+    NeedlessYes,
+    Yes,
+    open_memory,
+    paint,
+    plural,
+    print_json,
+    row,
+    safe,
+    tell,
+)
 from lorelog.engine.errors import DamagedLog
 from lorelog.maintenance import Maintenance
 
 if TYPE_CHECKING:
     from lorelog.erasing import Purged
-
-_SHOWN = 50
 
 
 def verify(
@@ -21,7 +32,7 @@ def verify(
     repair: Annotated[bool, typer.Option("--repair", help="Set damage aside, record the gap, and go on.")] = False,
     log_only: Annotated[bool, typer.Option("--log-only", help="Do not compare the projections.")] = False,
     global_: Global = False,
-    yes: Annotated[bool, typer.Option("-y", "--yes", hidden=True)] = False,
+    yes: NeedlessYes = False,
     json: Json = False,
 ) -> None:
     """Check every log in the store, and compare the index and the files with a replay."""
@@ -61,8 +72,8 @@ def purge(
     matching: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Erase this text everywhere. The rest of each note survives.")
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what it would erase.")] = False,
-    global_: Annotated[bool, typer.Option("--global", hidden=True)] = False,
+    dry_run: DryRun = False,
+    global_: NeedlessGlobal = False,
     yes: Yes = False,
     json: Json = False,
 ) -> None:
@@ -73,7 +84,8 @@ def purge(
         raise typer.BadParameter("give ids, or --matching TEXT.")
     memory = open_memory(Erasing)
     if dry_run or not yes:
-        _preview(done := memory.purge(*ids or (), matching=matching, dry_run=True))
+        done = memory.purge(*ids or (), matching=matching, dry_run=True)
+        terminal.preview([(item.id, item.text, item.store, item.becomes) for item in done.items])
         if done.parts and not dry_run:
             terminal.confirm(f"Erase {_amount(done)} for good? This cannot be undone.", yes)
     if not dry_run:
@@ -83,7 +95,7 @@ def purge(
         print_json({"items": items, "parts": done.parts, "events": done.events})
     elif done.parts:
         print(f"{'Would erase' if dry_run else 'Erased'} {_amount(done)}.")
-        for item in done.items[:_SHOWN]:
+        for item in done.items[: terminal.SHOWN]:
             if item.new_id and item.becomes and not dry_run:
                 print(row(item.new_id, item.becomes, "  "), paint(f"(what is left of {item.id[:8]})", "dim"))
     else:
@@ -93,16 +105,8 @@ def purge(
 
 
 def _amount(done: "Purged") -> str:
-    return f"{plural(len(done.items), 'item')} ({plural(done.parts, 'stored part')})"
-
-
-def _preview(found: "Purged") -> None:
-    for item in found.items[:_SHOWN]:
-        print(row(item.id, item.text, "  ", sys.stderr), paint(f"({item.store})", "dim", sys.stderr), file=sys.stderr)
-        if item.becomes:
-            tell(f"   becomes  {item.becomes}")
-    if len(found.items) > _SHOWN:
-        tell(f"  and {len(found.items) - _SHOWN:,} more")
+    ids = {item.id for item in done.items}  # a moved note has a past in both scopes
+    return f"{plural(len(ids), 'item')} ({plural(done.parts, 'stored part')})"
 
 
 def projects(json: Json = False) -> None:

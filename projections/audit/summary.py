@@ -6,11 +6,11 @@ from datetime import datetime
 from functools import lru_cache
 from operator import attrgetter
 
-from lorelog.engine.differences import Version
 from lorelog.engine.events import NOTES, REVIEW, Actor, Event
 from lorelog.engine.items import Item
 from lorelog.projections.audit.results import Audit, Flagged, Mishap, Spending, Totals, Writes
 from lorelog.projections.audit.tally import Cell
+from lorelog.projections.authorship import first_telling, history_of
 from lorelog.projections.index import Index
 
 _UNCONFIRMED = f"page = '{NOTES}' AND author = 'model' AND json_extract(CAST(rest AS TEXT), '$.confirmed') IS NULL"
@@ -53,10 +53,6 @@ class Auditor:
             self._flag(unserved[:limit]),
         )  # fmt: skip
 
-    def versions(self, id: str) -> list[tuple[str, Version]]:
-        """Every change to an item, with its scope."""
-        return [(scope, version) for scope, index in self.indexes.items() for version in index.versions(id)]
-
     def _find(self, where: str, since: datetime | None) -> list[tuple[float, str, str]]:
         """When each item that a condition picks was recorded, its scope and its id, oldest first."""
         sql = f"""SELECT events.time, ?1, item FROM (SELECT item, event, n FROM items WHERE {where}) AS found
@@ -69,13 +65,8 @@ class Auditor:
         return [self._flagged(scope, item) for _, scope, id in found if (item := self.indexes[scope].item(id))]
 
     def _flagged(self, scope: str, item: Item) -> Flagged:
-        # Undoing, moving or filing puts the same words again. They are still those of whoever wrote them first.
-        tellings = [
-            self._stamp(name, version.event)
-            for name, version in self.versions(item.id)
-            if version.item and (version.item.text, version.item.author) == (item.text, item.author)
-        ]
-        at, actor = min(tellings, key=lambda telling: (telling[1].kind != item.author, telling[0]))
+        name, first = first_telling(history_of(item.id, self.indexes))
+        at, actor = self._stamp(name, first.event)
         return Flagged(
             item.id, item.text, scope, item.topic, at, item.author, actor.host, actor.model, actor.session,
             item.reason, item.replaces,

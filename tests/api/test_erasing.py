@@ -123,3 +123,13 @@ def test_a_dry_run_an_empty_phrase_and_no_match_change_nothing(memory, home):
     with pytest.raises(InvalidInput):
         memory.purge(matching=" ")
     assert snapshot(home) == before
+
+
+def test_a_page_in_another_encoding_makes_it_incomplete(memory):
+    saved = memory.remember(f"Holds {SECRET}")
+    saved.path.write_text(saved.path.read_text("utf-8"), "utf-16")
+    with pytest.raises(StorageError, match=r"incomplete.*MEMORY\.md"):
+        memory.purge(matching=SECRET)
+    saved.path.unlink()
+    memory.purge(matching=SECRET)
+    assert texts(memory) == ["Holds [purged]"]

@@ -175,3 +175,41 @@ def test_replay_writes_a_moment_and_spares_other_files(memory, tmp_path, home):
         with pytest.raises(InvalidInput):
             memory.replay(out)
     assert (tmp_path / "MEMORY.md").read_text() == "Someone's own"
+
+
+@pytest.mark.parametrize("scope", ["workspace", "global"])
+def test_undoing_a_move_from_either_side_puts_the_note_back(memory, scope):
+    memory.move(memory.remember("Use tabs").id, "global")
+    memory.undo(scope=scope)
+    assert [(item.source, item.text) for item in memory.list()] == [("workspace", "Use tabs")]
+
+
+def test_the_wrong_kind_of_id_is_named_with_the_way_to_the_right_one(memory):
+    note = memory.remember("Use tabs")
+    for call in (memory.revert, memory.diff):
+        with pytest.raises(NotFound, match="is an item, and not an event"):
+            call(note.id)
+    for call in (memory.forget, memory.blame, memory.purge):
+        with pytest.raises(NotFound, match="is an event, and not an item"):
+            call(note.event)
+    with pytest.raises(NotFound, match="too short"):
+        memory.forget(note.id[0])
+
+
+def test_a_date_a_month_and_the_other_scopes_event_are_moments(memory, clock):
+    day, first = clock().date(), memory.remember("First")
+    clock.advance(days=40)
+    memory.remember("Second", scope="global")
+    assert texts(memory, at=day) == texts(memory, at="1 month ago") == texts(memory, at="1mo") == ["First"]
+    assert [event.scope for event in memory.log(since=first.event, scope="global")] == ["global"]
+
+
+def test_a_wrong_argument_is_refused_by_name(memory):
+    with pytest.raises(NotFound, match="no session 'nobody'"):
+        memory.revert(session="nobody")
+    note = memory.remember("Use tabs")
+    with pytest.raises(InvalidInput, match="limit"):
+        memory.log(limit=-1)
+    for call in (memory.undo, memory.annotate, memory.steps, memory.rebuild, lambda scope: memory.move(note.id, scope)):
+        with pytest.raises(InvalidInput, match="no scope 'project'"):
+            call(scope="project")

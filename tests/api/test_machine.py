@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -19,6 +20,7 @@ SCOPES = ("workspace", "global")
 TEXTS = testing.texts().filter(lambda text: not mask(text)[1])
 TOPICS = st.sampled_from([None, "Build", "Style", "(no topic)", "Déploiement #"])
 PICKS = st.integers(0, 99)
+PLAIN = re.compile(r"[A-Za-z][A-Za-z0-9 ]* zq\d{4}x")
 
 
 class Machine(RuleBasedStateMachine):
@@ -119,6 +121,29 @@ class Machine(RuleBasedStateMachine):
         with open(self.memory.scope().folder / "MEMORY.md", "a", encoding="utf-8") as file:
             file.write(f"\n- {(text := self.unique('Typed in an editor'))}\n")
         self.expect_new("workspace", text)
+
+    def edit_by_hand(self, old, new):
+        path = self.memory.scope().folder / "MEMORY.md"
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+
+    def pick_plain(self, n):
+        """A note that is one bullet with words of its own, so that an editor's search finds it and nothing else."""
+        ids = [id for id, (source, text) in self.state.items() if source == "workspace" and PLAIN.fullmatch(text)]
+        return ids[n % len(ids)] if ids else None
+
+    @rule(n=PICKS)
+    def reword_by_hand(self, n):
+        if id := self.pick_plain(n):
+            self.begin()
+            old = self.state[id][1]
+            self.edit_by_hand(f"- {old}\n", f"- {(text := self.unique(old))}\n")
+            self.state[id] = "workspace", text
+
+    @rule(n=PICKS)
+    def delete_by_hand(self, n):
+        if id := self.pick_plain(n):
+            self.begin()
+            self.edit_by_hand(f"- {self.state.pop(id)[1]}\n", "")
 
     @rule()
     def dream(self):

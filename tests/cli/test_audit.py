@@ -50,7 +50,7 @@ def test_no_csv_cell_or_heading_can_become_a_formula():
     tables.write_csv(file := io.StringIO(), risky, [risky, ["a=b", -3, -0.5, None, True, 'a,"b"', ["=A1"], "\r=A1"]])
     assert [*csv.reader(io.StringIO(file.getvalue()))] == [
         *[[f"'{text}" for text in risky]] * 2,
-        ["a=b", "-3", "-0.5", "", "true", 'a,"b"', '["=A1"]', "\\x0d=A1"],
+        ["a=b", "-3", "-0.5", "", "true", 'a,"b"', '["=A1"]', "\\r=A1"],
     ]
 
 

@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import resource
+import shutil
 import subprocess
 
 import pytest
@@ -19,6 +20,17 @@ def at_terminal(*args, typed):
     done = subprocess.run([PROGRAM, *args], stdin=theirs, capture_output=True, text=True, timeout=60)
     os.close(ours), os.close(theirs)
     return done
+
+
+def on_a_full_disk(limit, *args, stdout=subprocess.PIPE):
+    return subprocess.run(
+        [PROGRAM, *args],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
 
 
 def test_json_has_the_documented_fields(cli):
@@ -102,15 +114,31 @@ def test_bad_input_gets_a_message_and_changes_nothing(cli, memory, args, stdin, 
 def test_a_full_disk_leaves_the_store_as_it_was(memory, limit):
     memory.remember("Kept")
     before = snapshot(memory.home)
-    done = subprocess.run(
-        [PROGRAM, "remember", "word " * 600],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
-        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
-        capture_output=True,
-        text=True,
-    )
+    done = on_a_full_disk(limit, "remember", "word " * 600)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "free space" in done.stderr
     assert texts(memory) == ["Kept"] and snapshot(memory.home) == before
+
+
+@pytest.mark.parametrize("limit", [0, 8000, 200_000], ids=["at once", "in the index", "in the log"])
+def test_a_first_write_that_fails_leaves_no_project(home, project, limit):
+    (project / "notes.jsonl").write_text(f'{{"text": "{"word " * 10_000}"}}\n' * 9)
+    assert "free space" in on_a_full_disk(limit, "import", "notes.jsonl").stderr
+    assert list(home.glob("projects/*")) == []
+
+
+def test_a_read_only_store_is_read_and_verified_and_refuses_a_write(memory, home):
+    memory.remember("Kept")
+    powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    if powerless and not shutil.which("setpriv"):
+        pytest.skip("root may write anywhere")
+    subprocess.run(["chmod", "-R", "a-w", home], check=True)
+    listed, verified, written = (
+        subprocess.run([*powerless, PROGRAM, *args], capture_output=True, text=True)
+        for args in (["list"], ["verify"], ["remember", "More"])
+    )
+    subprocess.run(["chmod", "-R", "u+w", home], check=True)
+    assert "Kept" in listed.stdout and "OK" in verified.stdout
+    assert (written.returncode, written.stderr.count("\n")) == (1, 1) and "permissions" in written.stderr
 
 
 def test_verify_names_the_place_and_fails(cli, memory):
@@ -128,6 +156,26 @@ def test_a_closed_pipe_is_no_error(memory):
         memory.remember(f"{n} " + "long " * 13_000)
     done = subprocess.run(f"'{PROGRAM}' list | head -c 1", shell=True, capture_output=True)
     assert (done.stdout, done.stderr) == (b"P", b"")
+
+
+def test_short_results_that_cannot_be_written_end_without_a_dump(memory):
+    memory.remember("Short")
+    assert subprocess.run(f"'{PROGRAM}' list | true", shell=True, capture_output=True).stderr == b""
+    with open("listed", "w") as file:
+        done = on_a_full_disk(0, "list", stdout=file)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and "free space" in done.stderr
+
+
+def test_a_notice_is_given_once_and_stdin_is_named(cli, memory):
+    memory.remember("Kept").path.write_bytes(b"caf\xe9")
+    assert cli("forget", "--matching", "kept", "-y").stderr.count("not UTF-8") == 1
+    assert "error: stdin line 1" in cli("import", "-", stdin="{}", exits=1).stderr
+
+
+def test_an_id_may_be_given_with_global(cli, memory):
+    note = memory.remember("Everywhere", scope="global")
+    assert cli.json("show", note.id, "--global")["text"] == "Everywhere"
+    assert cli.json("trace", note.id, "--global")["item"] == note.id
 
 
 def test_the_demo_tells_its_story_and_touches_no_store(cli, home):

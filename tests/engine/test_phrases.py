@@ -11,7 +11,8 @@ from lorelog.engine.phrases import finder, redact
         ("Use a.b or axb", ["a.b"], "Use [purged] or axb"),
         ("One two three", ["two", "two three"], "One [purged]"),
         ("We purge logs", ["purge"], "We … logs"),
-        ("In der Straße", ["STRASSE"], ""),
+        ("Die große Straße bleibt", ["STRASSE"], "Die große [purged] bleibt"),
+        ("Purge… this", ["purge…", "…", "purged"], ""),
         ("Cafe\u0301 stays as it is", ["tea"], "Cafe\u0301 stays as it is"),
     ],
 )

@@ -340,3 +340,10 @@ def test_random_edits_among_random_operations_lose_and_duplicate_nothing(steps):
                 assert len(kept) == len(set(kept))
                 assert wanted - removed <= {*kept, *(item.text for item in held.waiting(memory.scope()))}
                 assert not removed & set(kept)
+
+
+def test_a_renamed_journal_gains_no_line_from_its_old_title(memory):
+    memory.flush("We decided to deploy with fabric", session="s")
+    [path] = memory.scope().folder.glob("journal/*.md")
+    path.rename(path.with_name("2026-01-01.md"))
+    assert [(item.page, item.text) for item in memory.list()] == [("2026-01-01", "We decided to deploy with fabric")]

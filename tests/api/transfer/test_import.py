@@ -190,3 +190,16 @@ def test_an_empty_memory_and_a_broken_file_go_through_parquet(memory, tmp_path):
     (tmp_path / "a.parquet").write_bytes(b"PAR1 junk")
     with pytest.raises(InvalidInput, match="as Parquet"):
         memory.import_path(tmp_path / "a.parquet")
+
+
+@pytest.mark.parametrize(("name", "kept"), [("a.jsonl", 2), ("a.parquet", 2), ("a.md", 1), ("folder", 1)])
+def test_an_export_does_not_bring_back_the_source_of_a_forgotten_note(memory, tmp_path, name, kept):
+    [line, _] = memory.flush("We decided to deploy with fabric\nWe decided to lint with ruff", session="s").lines
+    memory.dream(plan=[{"op": "add", "text": line.text, "sources": [line.id]}])
+    memory.forget(memory.list()[0].id)
+    done = memory.export(tmp_path / name, format="markdown" if name == "folder" else None)
+    with scratch_memory() as other:
+        assert other.import_path(done.path).journal_lines == done.journal_lines == kept
+        assert other.search("fabric") == [] and other.search("ruff")
+        other.rebuild()
+        assert other.search("fabric") == []
