@@ -70,9 +70,13 @@ def test_a_failed_append_or_extend_leaves_the_log_as_it_was(log, chain, kept):
     end, other = log.append("a", chain.lines[:kept]), Chain("b", name="b")
     with pytest.raises(OSError, match="full"):
         log.append("a", failing(chain.lines[kept:]), end)
+    assert read(log) == "vwxyz"[:kept]
     with pytest.raises(OSError, match="full"):
         log.extend({"a": (chain.lines[kept:], end), "b": (failing(other.lines), START)})
     assert read(log) == "vwxyz"[:kept] and len(log.paths()) == (kept + 1) // 2
+    log.append("a", chain.lines[kept:], end)
+    log.roll_back()  # as the next holder of the lock does
+    assert read(log) == "vwxyz"
 
 
 def outcomes(log, operation):
@@ -109,6 +113,9 @@ def test_extending_several_strands_survives_a_crash_whole_or_not_at_all(log, cha
 def test_emptying_survives_a_crash_whole_or_not_at_all(log, chain):
     log.append("a", chain.lines)
     assert outcomes(log, log.empty) == ({"vwxyz", ""}, {""})
+    log.append("b", Chain("b", name="b").lines)
+    log.empty()
+    assert log.paths() == []
 
 
 def test_a_cut_lasts(log, chain):

@@ -195,6 +195,11 @@ def test_a_secret_is_masked_once_and_its_kind_told(context, secret):
     assert mask(masked) == (masked, [])
 
 
+@pytest.mark.parametrize(("name", "kind"), [("API_KEY", "api-key"), ("MY_TOKEN", "token"), ("APP_SECRET", "secret")])
+def test_the_kind_of_a_secret_goes_by_its_name(name, kind):
+    assert mask(f"{name}={made_up(32)}") == (f"{name}=[masked:{kind}]", [kind])
+
+
 def test_the_text_around_a_secret_stays():
     text = f"Use ghp_{made_up(36)} with postgres://app:fakepw991@db.invalid/x, then password=hunter2; done"
     assert mask(text) == (

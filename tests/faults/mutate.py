@@ -19,15 +19,14 @@ import hypothesis  # noqa: F401  (loaded once, for all the forks)
 import pytest
 
 ROOT = Path(__file__).parents[2]
-CPU_SECONDS, WALL_SECONDS, MEMORY = 20, 60, 2 * 1024**3
+MEMORY = 2 * 1024**3
 
 # The quick tests of the modules that are not, or not only, tested by tests/engine/test_<module>.py.
 TESTS = {
     "dream": ["engine/dream", "api/dreaming/test_rules.py", "api/dreaming/test_models.py"],
-    "flush": ["engine/test_flush_extractor.py", "api/capture/test_drafts.py"],
-    "conversation": ["api/capture/test_transcripts.py", "api/capture/test_drafts.py"],
-    "merging": ["api/syncing/test_merging.py"],
-    "records": ["api/transfer/test_import.py"],
+    "flush": ["engine/test_flush_extractor.py", "api/capture/test_drafts.py", "api/capture/test_flushing.py"],
+    "conversation": ["engine/test_conversation.py", "api/capture/test_transcripts.py"],
+    "merging": ["engine/test_merging.py", "api/syncing/test_merging.py", "api/syncing/test_machine.py"],
     "events": ["engine/test_codec.py", "engine/test_log.py", "engine/test_checking.py"],
     "errors": ["engine/test_log.py"],
     "fold": ["engine/test_items.py"],
@@ -85,16 +84,18 @@ def _code_in(node):
 
 
 def tests_of(module):
-    return TESTS.get(module.replace("/", "_").partition("_")[0], [f"engine/test_{module}.py"])
+    return tuple(TESTS.get(module.replace("/", "_").partition("_")[0], [f"engine/test_{module}.py"]))
 
 
-def passes(copy, tests):
+def run(copy, tests, seconds):
+    """The CPU time in which the tests pass. None if they fail, or take over `seconds`, as an endless loop does."""
     if pid := os.fork():
-        return os.waitpid(pid, 0)[1] == 0
+        _, status, usage = os.wait4(pid, 0)
+        return None if status else usage.ru_utime + usage.ru_stime
     try:
-        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+        resource.setrlimit(resource.RLIMIT_CPU, (seconds, seconds))
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
-        signal.alarm(WALL_SECONDS)
+        signal.alarm(10 * seconds)
         os.chdir(copy)
         sys.path.insert(0, str(copy))
         for stream in (1, 2):
@@ -126,15 +127,15 @@ def main():
         every = [(module, *mutant) for module in modules for mutant in mutants(engine / f"{module}.py")]
         chosen = sorted(Random(given.seed).sample(every, min(given.sample or len(every), len(every))))
         sys.dont_write_bytecode, sys.pycache_prefix = False, None
-        for tests in {tuple(tests_of(module)) for module, *_ in chosen}:
-            assert passes(copy, tests), f"{tests} fail with no mutant"
+        usual = {tests: run(copy, tests, 300) for tests in {tests_of(module) for module, *_ in chosen}}
+        assert all(usual.values()), f"some tests fail with no mutant: {usual}"
         sys.dont_write_bytecode = True  # a cache tells sources apart only by their size and second
         for module, line, what, source in chosen:
             original = (path := engine / f"{module}.py").read_bytes()
             for cached in path.parent.glob(f"__pycache__/{path.stem}.*"):
                 cached.unlink()
             path.write_bytes(source)
-            survived = passes(copy, tests_of(module))
+            survived = bool(run(copy, tests := tests_of(module), int(3 * usual[tests]) + 2))
             path.write_bytes(original)
             tried[module] += 1
             caught[module] += not survived
