@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from lorelog.projections.markdown import HEADER_START, REFERENCE_START, shaped
+from lorelog.engine.events import NOTES
+from lorelog.projections.markdown import HEADER_START, NO_TOPIC, REFERENCE_START, shaped, title
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _HEADER = re.compile(rf"^{HEADER_START}v\d+ at ([0-9a-f,]+|start)\b.*-->[ \t]*$", re.MULTILINE)
+_PASTED = re.compile(rf"{_HEADER.pattern}\n{title(NOTES)}", re.MULTILINE)  # the top of another MEMORY.md
 _MAX_DEPTH = 12
 
 
@@ -52,7 +54,8 @@ def own_blocks(text: str, expected: Iterable[str] = ()) -> list[Block]:
     The `expected` texts are recognised by their bytes and only the lines between them are parsed. That is
     quick, and a fence left open by hand cannot swallow the notes below it.
     """
-    lines = _HEADER.sub("", text, count=1).split("\n")
+    text = _HEADER.sub("", text, count=1)
+    lines = (_PASTED.sub(f"\n## {NO_TOPIC}\n", text) if HEADER_START in text else text).split("\n")
     known = _Known(lines, expected)
     found: list[Block] = []
     start = n = 0

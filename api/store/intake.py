@@ -41,10 +41,12 @@ def edited(writer: Writer, page: str, file: BinaryIO) -> None:
     base = None if position is None else writer.index.page_at(page, position)
     if position is None or base is None:
         _take_additions(writer, page, path, text)
-    elif not _is_cut_off(writer, page, text, base[0]):
-        _take_changes(
-            writer, page, path, text, position, Buffer({item.id: item for item in base[0]}, set(), (), base[1])
-        )
+        return
+    shown, purged = base
+    if not _is_cut_off(writer, page, text, shown):
+        _take_changes(writer, page, path, text, position, Buffer({item.id: item for item in shown}, set(), (), purged))
+    elif shown:
+        writer.world.notify(f"{path} breaks off as after a crash, and is restored. Delete only whole lines.")
 
 
 def deleted(writer: Writer, page: str) -> None:

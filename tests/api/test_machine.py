@@ -100,7 +100,8 @@ class Machine(RuleBasedStateMachine):
     @rule()
     def clear(self):
         self.begin()
-        assert self.memory.clear("all") == len(self.state)
+        waiting = self.memory.reviews()
+        assert self.memory.clear("all") == len(self.state) + len(waiting)
         self.state = {}
 
     @rule(text=TEXTS, session=st.sampled_from([None, "one", "two"]))

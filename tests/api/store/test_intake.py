@@ -347,3 +347,16 @@ def test_a_renamed_journal_gains_no_line_from_its_old_title(memory):
     [path] = memory.scope().folder.glob("journal/*.md")
     path.rename(path.with_name("2026-01-01.md"))
     assert [(item.page, item.text) for item in memory.list()] == [("2026-01-01", "We decided to deploy with fabric")]
+
+
+def test_another_memory_file_can_be_pasted_below(memory, ids):
+    other = memory.remember("Answer briefly", scope="global").path.read_text()
+    Buffer(memory).save(("## (no topic)", "## Ports"), add=other)
+    found = [(item.topic, item.text) for item in memory.list(scope="workspace")]
+    assert found[3:] == [("Ports", "Port 6100"), (None, "Answer briefly")]
+
+
+def test_a_file_that_breaks_off_is_restored_with_a_notice(memory, ids, notices):
+    buffer = Buffer(memory)
+    buffer.path.write_text(buffer.text[: buffer.text.index(" in tmp")])
+    assert len(texts(memory)) == 4 and "is restored" in notices[-1]
