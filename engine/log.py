@@ -62,6 +62,9 @@ class Log:
     def strands(self) -> list[str]:
         return [name for name in disk.names_in(self.folder) if name[0] != "." and self.segments(name)]
 
+    def chains(self) -> set[str]:
+        return {strand.partition("-")[0] for strand in self.strands()}
+
     def segments(self, strand: str) -> list[int]:
         folder = f"{self.folder}/{strand}"
         names = disk.names_in(folder) if os.path.isdir(folder) else []

@@ -110,7 +110,8 @@ class Arrivals:
 
     def missing_from(self, index: Index) -> list[Arrival]:
         """In order, once they are checked."""
-        return [arrival for arrival in self._all.values() if not index.spot(arrival.hash)]
+        known = index.log.chains()
+        return [found for found in self._all.values() if found.chain not in known or not index.spot(found.hash)]
 
     def line(self, id: str, erased: Container[str] = ()) -> bytes:
         """An event's line, without the parts whose seals are `erased`."""

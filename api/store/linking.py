@@ -62,7 +62,7 @@ def join(former: Scope, target: Scope, type: str, actor: Actor, identity: str | 
 def follow(home: Home, scope: Scope) -> None:
     """Make on this machine the links that the scope's log records."""
     with closing(scope), scope.read() as index:
-        recorded, own = links(index), chains(scope)
+        recorded, own = links(index), scope.log.chains()
     for type, identity in recorded:
         former = home.project(identity)
         if former is scope:
@@ -70,7 +70,7 @@ def follow(home: Home, scope: Scope) -> None:
         if former.name != folder_name(identity):  # it was linked to a third project, which so joins too
             if type == LINKED:
                 join(former, scope, LINKED, SYSTEM)
-        elif type == LINKED or own & chains(former):
+        elif type == LINKED or own & former.log.chains():
             join(former, scope, type, SYSTEM, identity)
 
 
@@ -78,10 +78,6 @@ def links(index: Index) -> list[tuple[str, str]]:
     """How each other project was joined to this one, and its identity."""
     events = index.events_where("type IN (?, ?)", LINKED, ADOPTED)
     return [(event.type, event.detail.former) for event in events if event.detail and event.detail.former]
-
-
-def chains(scope: Scope) -> set[str]:
-    return {strand.partition("-")[0] for strand in scope.log.strands()}
 
 
 def identity_of(scope: Scope) -> str:

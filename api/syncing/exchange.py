@@ -124,11 +124,11 @@ class Exchange:
                 for _, identity in linking.links(index):
                     adopters[folder_name(identity)].append(scope)
         named = set(map(self.store.scope, self.state.only))
-        our_chains = {chain for scope in ours for chain in linking.chains(scope)}
+        our_chains = {chain for scope in ours for chain in scope.log.chains()}
         routes = defaultdict(list)
         for name, found in sorted(folders.items()):
             its = set(map(chunks.chain_of, found))
-            scope = next((s for s in adopters[name] if its & linking.chains(s)), self.store.scope(name))
+            scope = next((s for s in adopters[name] if its & s.log.chains()), self.store.scope(name))
             if not named or scope in named or scope in ours or its & our_chains:
                 routes[scope].append(name)
         return routes
