@@ -10,11 +10,12 @@ from lorelog.engine.errors import NotFound
 from lorelog.engine.log import Log
 from lorelog.projections.index import Index
 from lorelog.store.world import World
+from lorelog.view import View
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400, "mo": 30 * 86400, "y": 365 * 86400}
 # At most five digits, so that a shown event id such as 1234567d is never taken for a number of days.
 _AGO = r"(\d{1,5}) ?(mo|[smhdwy])(?:(?:ec|econd|in|inute|our|ay|eek|nth|ear)s?)?( ago)?"
-EXAMPLES = "Give an event id from `lorelog log`, a date or time such as 2027-01-02 or 14:30, `yesterday`, or `3d`."
+_EXAMPLES = "Give an event id from `lorelog log`, a date or time such as 2027-01-02 or 14:30, `yesterday`, or `3d`."
 
 
 class Moment(Struct, frozen=True):
@@ -24,8 +25,23 @@ class Moment(Struct, frozen=True):
     event: str | None = None
 
 
+def moment_of(view: View, when: str | date, *, start: bool = False) -> Moment:
+    """What WHEN names: an event, or a time. A day means its end, or with `start` its beginning."""
+    if isinstance(when, datetime):
+        return Moment(when.astimezone())
+    if named := parse_time(when := str(when), view.now, start=start):
+        return Moment(named)
+    if not view.has_event(when) and not view.has_item(when):
+        raise NotFound(f"{when!r} is neither an event nor a time", _EXAMPLES)
+    name, id = view.event(when)
+    event = view.indexes[name].event(id)
+    if event.more:  # an operation counts only as a whole
+        event = next(view.indexes[name].events(group=event.facts.group))
+    return Moment(event.at, event.hash)
+
+
 def parse_time(when: str, now: datetime, *, start: bool = False) -> datetime | None:
-    """The time that `when` names, or None if it names none. A day means its end, or with `start` its beginning."""
+    """The time that `when` names, or None if it names none."""
     words = when.strip().lower()
     try:
         if words == "now":
@@ -41,7 +57,7 @@ def parse_time(when: str, now: datetime, *, start: bool = False) -> datetime | N
         if re.match(r"\d{4}-\d\d-\d\d[t ]", words):
             return datetime.fromisoformat(words.upper()).astimezone()
     except (ValueError, OverflowError):
-        raise NotFound(f"There is no such time as {when!r}", EXAMPLES) from None
+        raise NotFound(f"There is no such time as {when!r}", _EXAMPLES) from None
     return None
 
 

@@ -16,7 +16,8 @@ from lorelog.engine.phrases import finder
 from lorelog.projections.files import NOTES_FILE
 from lorelog.projections.index import Index
 from lorelog.store.writer import Writer
-from lorelog.workspace import SCOPES, ScopeName, View, When, Workspace, even_when_off, use_case
+from lorelog.view import View
+from lorelog.workspace import SCOPES, ScopeName, When, Workspace, even_when_off, use_case
 
 
 class Saved(Struct, frozen=True):

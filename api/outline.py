@@ -16,7 +16,7 @@ from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.items import Item
 from lorelog.engine.phrases import plain
 from lorelog.history.browsing import Browsing
-from lorelog.moments import past_of
+from lorelog.moments import moment_of, past_of
 from lorelog.projections import files, sifting
 from lorelog.projections.index import Index
 from lorelog.projections.schema import ITEM_COLUMNS, to_item
@@ -89,7 +89,7 @@ class Outline(Browsing):
         """
         sought, found = plain(words).split(), list[Page]()
         with self.reading() as view:
-            moment = None if at is None else self.moment(view, at)
+            moment = None if at is None else moment_of(view, at)
             for scope, index in reversed(view.indexes.items()):
                 past = past_of(index, moment) if moment else None
                 found += _pages(index, scope, self.scope(scope).folder, sought, past, glance)

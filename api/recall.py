@@ -14,7 +14,8 @@ from lorelog.projections.block import Block
 from lorelog.projections.index import Index
 from lorelog.sessions import Session
 from lorelog.store.spool import note_served
-from lorelog.workspace import SCOPES, ScopeName, View, When, Workspace, use_case
+from lorelog.view import View
+from lorelog.workspace import SCOPES, ScopeName, When, Workspace, use_case
 
 if TYPE_CHECKING:
     from lorelog.projections.search.ranking import Hit

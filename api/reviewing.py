@@ -15,7 +15,8 @@ from lorelog.notes import Listed, listed
 from lorelog.projections.index import Index
 from lorelog.store import held
 from lorelog.store.writer import Writer
-from lorelog.workspace import MIN_ID_DIGITS, SCOPES, ScopeName, Workspace, use_case
+from lorelog.view import MIN_ID_DIGITS
+from lorelog.workspace import SCOPES, ScopeName, Workspace, use_case
 
 
 class Proposal(Struct, frozen=True):

@@ -1,16 +1,14 @@
-"""One project's view of the store: what every use case of `Memory` stands on."""
+"""One project's way into the store: what every use case of `Memory` stands on."""
 
 import os
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from datetime import date, datetime
+from datetime import date
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, ParamSpec, Self, TypeVar
-
-from msgspec import Struct
 
 from lorelog import settings, switch
 from lorelog.diagnostics import diagnose
@@ -18,21 +16,19 @@ from lorelog.engine.errors import Busy, InvalidInput, LorelogError, NotFound, St
 from lorelog.engine.events import Actor
 from lorelog.engine.identity import identify
 from lorelog.projections import files
-from lorelog.projections.index import Index
 from lorelog.store.home import GLOBAL, Home, default_home
 from lorelog.store.scope import Scope
 from lorelog.store.world import World
+from lorelog.view import View
 
 if TYPE_CHECKING:
     from lorelog.models import Model
-    from lorelog.moments import Moment
     from lorelog.store.writer import Writer
 
 ScopeName = Literal["workspace", "global"]
 When = str | date  # or a datetime
 Location = str | os.PathLike[str]
 SCOPES: tuple[ScopeName, ...] = ("workspace", "global")
-MIN_ID_DIGITS = 2
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -99,66 +95,6 @@ def explained(error: Exception) -> LorelogError:
     name = getattr(error, "filename", None)
     reason = getattr(error, "strerror", None) or error
     return StorageError(f"Cannot use {name or 'the disk'}: {reason}", "Check the free space and the permissions.")
-
-
-class View(Struct, frozen=True):
-    """The project and the global scope, held still at one moment."""
-
-    now: datetime
-    indexes: dict[ScopeName, Index]
-
-    def item(self, id: str) -> tuple[ScopeName, str]:
-        """The scope and whole id of the one item, current or not, that a shortened id names."""
-        found: dict[str, ScopeName] = {}
-        for name, index in self.indexes.items():
-            for whole in index.item_ids(_digits(id)):
-                if whole not in found or index.item(whole):  # a moved note has a past in the other scope
-                    found[whole] = name
-        if not found and self.has_event(id):
-            raise NotFound(f"{id!r} is an event, and not an item", f"`lorelog show {id}` names its items.")
-        return _only(found, id, "item", "`lorelog list` and `lorelog search` show ids.")
-
-    def event(self, id: str) -> tuple[ScopeName, str]:
-        """The scope and whole id of the one event that a shortened id names."""
-        found = {whole: name for name, index in self.indexes.items() for whole in index.event_ids(_digits(id))}
-        if not found and self.has_item(id):
-            raise NotFound(f"{id!r} is an item, and not an event", f"`lorelog blame {id}` names its events.")
-        return _only(found, id, "event", "`lorelog log` shows ids.")
-
-    def has_item(self, id: str) -> bool:
-        return any(index.item_ids(_digits(id)) for index in self.indexes.values())
-
-    def has_event(self, id: str) -> bool:
-        return any(index.event_ids(_digits(id)) for index in self.indexes.values())
-
-    def has_session(self, name: str) -> bool:
-        """Whether an agent session of just this name has an event."""
-        return any(index.value("SELECT 1 FROM events WHERE session = ?", name) for index in self.indexes.values())
-
-    def session(self, name: str) -> str:
-        """The whole name of the one agent session that starts so."""
-        if self.has_session(name):
-            return name
-        sql = """SELECT session FROM events WHERE session BETWEEN ?1 AND ?1 || x'F48FBFBF'
-                 UNION SELECT session FROM versions WHERE substr(session, 1, length(?1)) = ?1"""
-        found = {whole for index in self.indexes.values() for (whole,) in index.db.execute(sql, (name,)) if name}
-        return name if name in found else _only(dict.fromkeys(found), name, "session", "`lorelog log` shows them.")[1]
-
-
-def _digits(id: str) -> str:
-    digits = id.strip().lower()
-    return digits if len(digits) >= MIN_ID_DIGITS and not digits.strip("0123456789abcdef") else "none"
-
-
-def _only(found: Mapping[str, _R], given: str, what: str, hint: str) -> tuple[_R, str]:
-    if len(found) > 1:
-        names = ", ".join(whole[: len(given) + 8] for whole in sorted(found)[:5])
-        raise NotFound(f"{given!r} is ambiguous: it could be the {what}s {names}", "Give more of the id.")
-    for whole, scope in found.items():
-        return scope, whole
-    if 0 < len(given) < MIN_ID_DIGITS and given.isalnum():
-        raise NotFound(f"{given!r} is ambiguous: it is too short to name any {what}", hint)
-    raise NotFound(f"There is no {what} {given!r} in this project or the global scope", hint)
 
 
 class Workspace:
@@ -250,9 +186,9 @@ class Workspace:
             names = wanted if at is None else SCOPES  # `at` may be an event of the other scope
             view = View(self.world.clock(), {name: stack.enter_context(self.scope(name).read()) for name in names})
             if at is not None:
-                from lorelog.moments import past_of, replayed
+                from lorelog.moments import moment_of, past_of, replayed
 
-                moment = self.moment(view, at)
+                moment = moment_of(view, at)
                 indexes = {name: view.indexes[name] for name in wanted}
                 pasts = {name: past_of(index, moment) for name, index in indexes.items()}
                 if any(pasts[name] != index.everything() for name, index in indexes.items()):
@@ -261,19 +197,3 @@ class Workspace:
                         indexes[name] = replayed(indexes[name].log, past, self.world, searchable=searchable)
                 view = View(moment.time, indexes)
             yield view
-
-    def moment(self, view: View, when: When, *, start: bool = False) -> "Moment":
-        """What WHEN names: an event, or a time. A day means its end, or with `start` its beginning."""
-        from lorelog.moments import EXAMPLES, Moment, parse_time
-
-        if isinstance(when, datetime):
-            return Moment(when.astimezone())
-        if named := parse_time(when := str(when), view.now, start=start):
-            return Moment(named)
-        if not view.has_event(when) and not view.has_item(when):
-            raise NotFound(f"{when!r} is neither an event nor a time", EXAMPLES)
-        name, id = view.event(when)
-        event = view.indexes[name].event(id)
-        if event.more:  # an operation counts only as a whole
-            event = next(view.indexes[name].events(group=event.facts.group))
-        return Moment(event.at, event.hash)

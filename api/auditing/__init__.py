@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from lorelog.engine import disk
 from lorelog.engine.errors import InvalidInput
+from lorelog.moments import moment_of
 from lorelog.projections.audit.results import Audit, Rows
 from lorelog.store.home import GLOBAL
 from lorelog.workspace import Location, ScopeName, When, Workspace, scopes_of, use_case
@@ -36,7 +37,7 @@ class Auditing(Workspace):
         target = None if html is None else self.destination(html)
         self.record_served()
         with self.reading() as view:
-            start = None if since is None else self.moment(view, since, start=True).time
+            start = None if since is None else moment_of(view, since, start=True).time
             indexes = {str(name): view.indexes[name] for name in scopes_of(scope)}
             sources, auditor = [Source.of(*pair) for pair in indexes.items()], Auditor(indexes, start)
             with connected(sources) as db:

@@ -12,7 +12,8 @@ from lorelog.engine.errors import NotFound
 from lorelog.engine.events import NOTES, Actor, Event
 from lorelog.history.browsing import Browsing, Logged, logged, newest_first
 from lorelog.projections.authorship import first_telling, history_of
-from lorelog.workspace import ScopeName, View, When, use_case
+from lorelog.view import View
+from lorelog.workspace import ScopeName, When, use_case
 
 
 class Line(Struct, frozen=True):

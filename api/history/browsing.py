@@ -14,7 +14,7 @@ from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import Actor, Change, Content, Event, Facts
 from lorelog.engine.items import Item, item_of
 from lorelog.engine.phrases import finder
-from lorelog.moments import past_of
+from lorelog.moments import moment_of, past_of
 from lorelog.projections.index import Index
 from lorelog.workspace import ScopeName, When, Workspace, scopes_of, use_case
 
@@ -76,7 +76,7 @@ class Browsing(Workspace):
             raise InvalidInput(f"The limit is {limit}", "Give 0 or more.")
         self.record_served()
         with self.reading(scope if since is None else None) as view:  # `since` may be an event of the other scope
-            start = None if since is None else self.moment(view, since, start=True)
+            start = None if since is None else moment_of(view, since, start=True)
             if session:
                 with suppress(NotFound):
                     session = view.session(session)
@@ -104,7 +104,7 @@ class Browsing(Workspace):
     ) -> dict[ScopeName, list[Difference]]:
         """What differs in each scope between two moments, or between one and now."""
         with self.reading() as view:
-            first, last = self.moment(view, start), None if end is None else self.moment(view, end)
+            first, last = moment_of(view, start), None if end is None else moment_of(view, end)
             return {
                 name: _differences(index, past_of(index, first), past_of(index, last) if last else index.everything())
                 for name, index in view.indexes.items()

@@ -7,7 +7,7 @@ from lorelog.engine.ancestry import Past
 from lorelog.engine.errors import InvalidInput
 from lorelog.engine.events import NOTES
 from lorelog.history.browsing import Logged, logged
-from lorelog.moments import past_of, replayed
+from lorelog.moments import moment_of, past_of, replayed
 from lorelog.projections import files, markdown, rendering
 from lorelog.workspace import Location, ScopeName, When, Workspace, use_case
 
@@ -44,7 +44,7 @@ class Replaying(Workspace):
     def _past(self, to: When | None, scope: ScopeName) -> Past:
         with self.reading() as view:
             index = view.indexes[scope]
-            return index.everything() if to is None else past_of(index, self.moment(view, to))
+            return index.everything() if to is None else past_of(index, moment_of(view, to))
 
 
 def _is_ours(path: Path) -> bool:

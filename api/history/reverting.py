@@ -13,7 +13,8 @@ from lorelog.engine.events import REVIEW, Change, Event, Facts
 from lorelog.history.browsing import Logged, described, logged, newest_first
 from lorelog.projections.index import NEWEST_FIRST, Index
 from lorelog.store.writer import Writer
-from lorelog.workspace import SCOPES, ScopeName, View, Workspace, scopes_of, use_case
+from lorelog.view import View
+from lorelog.workspace import SCOPES, ScopeName, Workspace, scopes_of, use_case
 
 SHOWN = 1000
 

@@ -5,23 +5,18 @@ still shows something that that one did, or has no change of its own.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from lorelog.engine.events import Event
 from lorelog.engine.items import Item
 from lorelog.projections.reconciling import Buffer
-from lorelog.store.writer import CHAIN_FILE
-
-if TYPE_CHECKING:
-    from lorelog.store.scope import Scope
-    from lorelog.store.writer import Writer
+from lorelog.store.writer import Writer, own_chain
 
 WHOLE_FILE = "deleted_file"  # in the counts of an edit that removed a journal's file
 _EDITORS = 8  # how many buffers with one base are told apart
 
 
 def buffer_of(
-    writer: "Writer", page: str, position: Sequence[str], base: Buffer, read: Callable[[Buffer], dict[str, Item]]
+    writer: Writer, page: str, position: Sequence[str], base: Buffer, read: Callable[[Buffer], dict[str, Item]]
 ) -> tuple[Buffer, dict[str, Item]]:
     """The buffer that a file was saved from, and what `read` makes of the file given that buffer."""
     saves = _saves(writer, page, position)
@@ -40,7 +35,7 @@ def buffer_of(
     return tried[0] if tried and wanted == base.known else (base, wanted)
 
 
-def _saves(writer: "Writer", page: str, position: Sequence[str]) -> list[Event]:
+def _saves(writer: Writer, page: str, position: Sequence[str]) -> list[Event]:
     """This machine's edits from that base that have not been reverted, oldest first."""
     index = writer.index
     clock = "SELECT clock FROM events WHERE substr(id, 1, 8) = ?"
@@ -48,7 +43,7 @@ def _saves(writer: "Writer", page: str, position: Sequence[str]) -> list[Event]:
     where = "clock > ? AND (type = 'reverted' OR (type = 'edited' AND chain = ?))"
     reverted: set[str] = set()
     groups, found = set(), []
-    for event in index.events_where(where, since, _chain(writer.scope)):
+    for event in index.events_where(where, since, own_chain(writer.scope)):
         facts = event.facts
         if event.hash not in reverted:
             reverted.update(facts.reverts)
@@ -57,8 +52,3 @@ def _saves(writer: "Writer", page: str, position: Sequence[str]) -> list[Event]:
             if event.type == "edited" and facts.group in groups:
                 found.append(event)
     return found[::-1]
-
-
-def _chain(scope: "Scope") -> str:
-    path = scope.folder / CHAIN_FILE
-    return path.read_text(errors="replace").partition(" ")[0] if path.exists() else ""

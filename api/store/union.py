@@ -14,7 +14,7 @@ from lorelog.projections import files
 from lorelog.projections.index import Index
 from lorelog.store.arrivals import Arrival, Arrivals
 from lorelog.store.scope import Scope
-from lorelog.store.writer import CHAIN_FILE, Writer, leave_chain
+from lorelog.store.writer import Writer, leave_chain, own_chain
 
 
 def unite(scope: Scope, arrivals: Arrivals, actor: Actor) -> Counter[str]:
@@ -45,12 +45,6 @@ def unite(scope: Scope, arrivals: Arrivals, actor: Actor) -> Counter[str]:
             _restore_parts(scope, arrivals, lost, erased)
         with scope.read():
             return Counter(arrival.type for arrival in new)
-
-
-def own_chain(scope: Scope) -> str | None:
-    """The chain to which this machine writes, if it has begun one."""
-    path = scope.folder / CHAIN_FILE
-    return path.read_text(errors="replace").partition(" ")[0] if path.exists() else None
 
 
 def remove_pages(scope: Scope, index: Index) -> None:

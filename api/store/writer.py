@@ -148,6 +148,12 @@ class Writer:
         return name
 
 
+def own_chain(scope: "Scope") -> str | None:
+    """The chain to which this machine writes, if it has begun one."""
+    path = scope.folder / CHAIN_FILE
+    return path.read_text(errors="replace").partition(" ")[0] if path.exists() else None
+
+
 def leave_chain(scope: "Scope") -> None:
     """Go on in a new chain, after this machine's has forked or lost an event."""
     (scope.folder / CHAIN_FILE).unlink(missing_ok=True)

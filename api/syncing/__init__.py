@@ -105,7 +105,7 @@ class Syncing(Workspace):
     def link(self, other: Location, *, dry_run: bool = False) -> Linked:
         """Join another project's memory to this one's. It is named by its path, even a past one, address or name."""
         from lorelog.store import linking
-        from lorelog.store.union import own_chain
+        from lorelog.store.writer import own_chain
 
         target, former = self.scope(), self._project(os.fspath(other))
         project, identity = linking.identity_of(target), linking.identity_of(former)
