@@ -6,17 +6,17 @@ from html import escape
 from benchmarks.harness import Row
 from benchmarks.peers.processes import SAVE, SEARCH
 
-OURS = "Lorelog"
-WIDTH, LEFT, GAP, TOP, PITCH = 900, 310, 30, 40, 44
+OURS = "Lorelog (keyword search, its default)"
+WIDTH, LEFT, GAP, TOP, PITCH = 900, 290, 30, 40, 44
 PANEL = (WIDTH - LEFT - GAP) / 2
-ROOM = 80  # beside the longest time, for its figure
+ROOM = 105  # beside the longest time, for its figure
 INK, ACCENT = "#737d88", "#2f81f7"
 STYLE = f"""
 text {{ font: 13px system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif; fill: {INK} }}
 .name {{ font-size: 15px; font-weight: 600 }}
 .small {{ font-size: 11.5px }}
 .ours {{ fill: {ACCENT}; font-weight: 700 }}
-line {{ stroke: {INK}; stroke-opacity: 0.25 }}
+path {{ fill: none; stroke: {INK}; stroke-opacity: 0.5 }}
 circle {{ fill: {INK} }}
 """
 
@@ -37,18 +37,19 @@ def draw(rows: list[Row]) -> str | None:
         left = LEFT + n * (PANEL + GAP)
         decade = (PANEL - ROOM) / (high - low)
         shapes.append(_text(left, TOP - 16, work, "name"))
+        shapes.append(f'<path d="M{left} {TOP}V{bottom}h{PANEL - 20}"/>')
         for power in range(low, math.floor(high + 0.3) + 1):
             x = left + (power - low) * decade
-            shapes.append(f'<line x1="{x:.1f}" x2="{x:.1f}" y1="{TOP}" y2="{bottom}"/>')
-            shapes.append(_text(x, bottom + 18, _time(10**power), "small", "middle"))
+            shapes.append(f'<path d="M{x:.1f} {bottom}v5"/>')
+            shapes.append(_text(x, bottom + 19, _time(10**power).replace(".0", ""), "small", "middle"))
         for label, seconds in panel.items():
             x, y = left + (math.log10(seconds) - low) * decade, middles[label]
-            kind = "ours" if label == OURS else ""
-            shapes.append(f'<line x1="{left:.1f}" x2="{x:.1f}" y1="{y}" y2="{y}"/>')
+            kind, ratio = ("ours", "") if label == OURS else ("", f" ({_figure(seconds / panel[OURS])}×)")
+            shapes.append(f'<path d="M{left} {y}H{x:.1f}" stroke-dasharray="2 3"/>')
             shapes.append(f'<circle cx="{x:.1f}" cy="{y}" r="6" class="{kind}"/>')
-            shapes.append(_text(x + 12, y + 4.5, _time(seconds), kind))
+            shapes.append(_text(x + 12, y + 4.5, _time(seconds) + ratio, kind))
 
-    caption = "Median time from start to exit, on a log scale. Further left is faster."
+    caption = "Median time from start to exit, on a log scale. In brackets: as a multiple of Lorelog's."
     shapes.append(_text(LEFT, bottom + 42, caption, "small"))
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {bottom + 54}" width="{WIDTH}" role="img">\n'
@@ -68,9 +69,8 @@ def _times(rows: list[Row], work: str) -> dict[str, float]:
 def _label(label: str, y: float) -> list[str]:
     """A name, and under it what its label says in brackets."""
     name, _, setup = label.removesuffix(")").partition(" (")
-    if not setup:
-        return [_text(LEFT - 20, y + 5, name, "name ours", "end")]
-    return [_text(LEFT - 20, y - 1, name, "name", "end"), _text(LEFT - 20, y + 14, setup, "small", "end")]
+    kind = "name ours" if label == OURS else "name"
+    return [_text(LEFT - 20, y - 1, name, kind, "end"), _text(LEFT - 20, y + 14, setup, "small", "end")]
 
 
 def _text(x: float, y: float, text: str, kind: str = "", anchor: str = "start") -> str:
@@ -78,4 +78,8 @@ def _text(x: float, y: float, text: str, kind: str = "", anchor: str = "start") 
 
 
 def _time(seconds: float) -> str:
-    return f"{round(seconds, 1):g} s" if seconds >= 0.9995 else f"{seconds * 1000:.0f} ms"
+    return f"{_figure(seconds)} s" if seconds >= 0.9995 else f"{seconds * 1000:.0f} ms"
+
+
+def _figure(number: float) -> str:
+    return f"{number:.{1 if number < 9.95 else 0}f}"

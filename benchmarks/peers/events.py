@@ -23,7 +23,7 @@ def install(root: Path) -> Path:
 
 
 def run(bench: Bench, python: Path) -> None:
-    texts = list(corpus.texts(bench.size(1000)))
+    texts = list(corpus.texts(bench.size(500)))
     costs = medians(
         lambda: _append(bench.empty(), texts), lambda: _theirs(python, "append", bench.empty(), texts),
         lambda: _raw(bench.empty(), texts), lambda: _remember(bench.empty(), texts), runs=5, warm_up=False,

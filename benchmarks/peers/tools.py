@@ -102,7 +102,7 @@ class Lorelog(Tool):
 
 
 class ReferenceServer(Tool):
-    name, version, setup = "server-memory", "2026.8.31", "the MCP reference server, substring search"
+    name, version, setup = "server-memory", "2026.8.31", "MCP reference server, substring search"
     at_most = 1 / 2
 
     def install(self) -> None:
@@ -146,7 +146,7 @@ class Mempalace(Tool):
 
 
 class Mem0(Tool):
-    name, version, setup = "mem0", "2.2.1", "no LLM or BM25, MiniLM in place of its default model"
+    name, version, setup = "mem0", "2.2.1", "no LLM or BM25; MiniLM, not its default"
 
     def install(self) -> None:
         packages = f"mem0ai=={self.version}", "fastembed==0.10.1", OLD_TOKENIZERS
@@ -168,7 +168,7 @@ class Mem0(Tool):
 class Memsearch(Tool):
     """It has no server: a note is a Markdown file, which its command indexes."""
 
-    name, version, setup = "memsearch", "0.4.23", "MiniLM in place of its default model"
+    name, version, setup = "memsearch", "0.4.23", "MiniLM, not its default model"
 
     def install(self) -> None:
         programs = environments.python_packages(self.folder, f"memsearch[onnx]=={self.version}", OLD_TOKENIZERS)
@@ -203,7 +203,7 @@ class Memsearch(Tool):
 
 
 class BasicMemory(Tool):
-    name, version, setup = "basic-memory", "0.24.1", "keyword search only, without its default model"
+    name, version, setup = "basic-memory", "0.24.1", "keyword search, without its default model"
 
     def install(self) -> None:
         packages = f"basic-memory=={self.version}", OLD_TOKENIZERS
