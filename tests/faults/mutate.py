@@ -128,7 +128,7 @@ def main():
         chosen = sorted(Random(given.seed).sample(every, min(given.sample or len(every), len(every))))
         sys.dont_write_bytecode, sys.pycache_prefix = False, None
         usual = {tests: run(copy, tests, 300) for tests in {tests_of(module) for module, *_ in chosen}}
-        assert all(usual.values()), f"some tests fail with no mutant: {usual}"
+        assert all(usual.values()), f"fail or are missing: {[tests for tests in usual if not usual[tests]]}"
         sys.dont_write_bytecode = True  # a cache tells sources apart only by their size and second
         for module, line, what, source in chosen:
             original = (path := engine / f"{module}.py").read_bytes()
