@@ -48,7 +48,10 @@ def _no_scope(name: str) -> InvalidInput:
 
 
 def absolute(path: Location) -> Path:
-    return Path(os.path.abspath(os.path.expanduser(path)))
+    try:
+        return Path(os.path.abspath(os.path.expanduser(path)))
+    except FileNotFoundError:
+        raise NotFound("The working folder has been deleted", "Change to one that exists.") from None
 
 
 def even_when_off(method: Callable[_P, _R]) -> Callable[_P, _R]:

@@ -34,6 +34,8 @@ def remote_identity(url: str) -> str | None:
     """Host and path, case-folded, without scheme, user, credentials, port or `.git`. None for a local path."""
     scheme, found, rest = url.partition("://")
     if found:
+        if "@" in rest:  # a password may hold a slash, which no port does
+            rest = re.sub(r"^[^/:\[]*:(?!\d*/)[^@]*@", "", rest)
         host, _, path = rest.partition("/")
         host = re.sub(r":\d*$", "", host.rpartition("@")[2])
     else:

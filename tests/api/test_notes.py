@@ -183,3 +183,9 @@ def test_scratch_memories_give_the_same_ids_and_times():
             return memory.list()
 
     assert run() == run()
+
+
+def test_a_deleted_working_folder_is_named(project):
+    project.rmdir()
+    with pytest.raises(NotFound, match="working folder"):
+        Memory.open()

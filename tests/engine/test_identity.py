@@ -77,3 +77,8 @@ def test_a_submodule_is_its_own_project(repository, git):
 def test_case_39_windows_paths_have_one_spelling_and_no_colon():
     assert path_identity(r"C:\Work\App") == path_identity("c:/work/app/")
     assert ":" not in folder_name(path_identity("C:\\"))
+
+
+def test_a_password_with_a_slash_is_no_part_of_the_identity():
+    assert remote_identity("https://ci:ab/cd@git.example.com/acme/api") == "git.example.com/acme/api"
+    assert remote_identity("https://git.example.com:8443/@acme/api") == "git.example.com/@acme/api"
