@@ -89,3 +89,8 @@ def test_a_rule_at_either_end_of_a_huge_turn_is_found():
 )
 def test_any_text_gives_only_lines_that_have_words(texts):
     assert all(any(map(str.isalpha, text)) for text in quotes(*texts))
+
+
+def test_a_quote_never_holds_a_secret():
+    (line,) = quotes("We decided to log in to staging with password=hunter2x9 from now on.")
+    assert "hunter2x9" not in line and "[masked:password]" in line

@@ -34,3 +34,24 @@ def test_of_notes_that_supersede_each_other_the_one_with_the_least_id_survives(p
     supersede(a, one, other), supersede(b, other, one)
     settle(a, b)
     assert [note.id for note in a.list()] == [min(one, other)]
+
+
+def test_a_supersession_stands_if_its_heir_is_forgotten_by_one_who_knew_of_it(pair):
+    a, b, id = pair
+    b.forget(derive(b, "Fabric deploys", [id], retiring=[id]))
+    for n in range(3):  # so that a's past is the longer, and b's changes are the ones to be judged
+        a.remember(f"Note {n}")
+    settle(a, b)
+    assert texts(a) == ["Note 0", "Note 1", "Note 2"]
+
+
+def test_a_losing_wording_that_someone_forgot_stays_forgotten_in_later_merges(pair):
+    a, b, id = pair
+    a.remember("Deploy with ansible", replaces=id), b.remember("Deploy with make", replaces=id)
+    settle(a, b)
+    winner, loser = sorted(a.list(), key=lambda note: note.id != id)
+    a.forget(loser.id)
+    for n in range(3):
+        b.remember(f"Note {n}")
+    settle(a, b)
+    assert texts(a) == [winner.text, "Note 0", "Note 1", "Note 2"]

@@ -33,3 +33,9 @@ def test_a_note_keeps_its_place_unless_its_topic_changes():
     memory = draft(old := note("Use tabs", place=(1, 1), topic="Style"))
     assert memory.write(replace(old, text="Always use tabs")).place == (1, 1)
     assert memory.write(replace(old, topic="Editors")).place == (9, 9)
+
+
+def test_a_persons_confirmation_stays_with_the_words_that_it_was_given_for():
+    old, copy = note("Use tabs", "old", author="model", confirmed=True), note("Use tabs.", "copy")
+    assert draft(old, copy).settle(note("Use tabs"), [old, copy], []).confirmed
+    assert not draft(old, copy).settle(note("Use tabs everywhere"), [old, copy], []).confirmed
