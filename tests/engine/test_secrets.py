@@ -43,6 +43,7 @@ SECRETS = [
     ("Authorization: Basic {}", "dXNlcjpwYXNzd29yZA=="),
     ("X-Api-Key: {}", made_up(24)),
     ("mysql -u root -p{} db", "S3cret9"),
+    ("mysql -p{} db", "S3cret9"),
     ("run --password {} now", "hunter2x"),
     ("--token={}", made_up(30)),
     ("Server=x;Password={};Uid=a", "Abc123!x"),
