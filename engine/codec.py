@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lorelog.engine.errors import NewerFormat
-from lorelog.engine.events import FORMAT, Change, Content, Event
+from lorelog.engine.events import FORMAT, NO_FACTS, Change, Content, Event
 
 HASH_KEY = b',"hash":"'
 SEALED_KEY = b'","sealed":['
@@ -44,7 +44,8 @@ def encode(event: Event) -> bytes:
         change.seal = seal(change.content) if change.content else None
     event.seal = seal(event.detail) if event.detail else None
     public = [replace(change, content=None) for change in event.changes]
-    hashed = _encode(replace(event, changes=public, detail=None, hash="", sealed=None))[:-1]
+    facts = NO_FACTS if event.facts == NO_FACTS else event.facts  # only the default itself is left out
+    hashed = _encode(replace(event, changes=public, facts=facts, detail=None, hash="", sealed=None))[:-1]
     event.hash = sha256(hashed).hexdigest()
     return b"".join((hashed, HASH_KEY, event.hash.encode(), SEALED_KEY, b",".join(parts), END))
 
