@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 import msgspec
@@ -36,18 +37,31 @@ def in_memory(log: Log, entries: Iterable[Entry] = (), *, searchable: bool = Tru
 
 def take_in(index: Index, entries: Iterable[Entry], *, searchable: bool = True) -> None:
     """Apply events within the caller's transaction. They may be older than some that it has already."""
-    arrived, words = False, terms.Arrivals(index.db)
+    arrived, from_nothing, words = False, not index.cursors(), terms.Turnover(index.db)
+    put_off: list[str] = []
     for batch in _batches(entries):
+        if arrived and not put_off and from_nothing:
+            put_off = _drop_lookups(index.db)
         gone, come = _add_versions(index, batch, _add_events(index, batch))
-        if searchable and gone:
-            terms.remove(index.db, gone)
-        if searchable and come:
-            words.add(come)
+        if searchable:
+            words.change(gone, come)
         _note_turnover(index, {change.page for entry in batch for change in entry.event.changes}, gone, come)
         arrived = True
     words.write()
+    for statement in put_off:
+        index.db.execute(statement)
     if arrived and len(index.heads()) > 1:
         index.set_mark("merging", True)
+
+
+def _drop_lookups(db: sqlite3.Connection) -> list[str]:
+    """Drop the indexes that taking in does not use, which are quicker to build at the end. Returns their statements."""
+    sql = """SELECT name, sql FROM sqlite_master
+             WHERE type = 'index' AND sql IS NOT NULL AND name NOT IN ('events_by_id', 'versions_by_item')"""
+    found = db.execute(sql).fetchall()
+    for name, _ in found:
+        db.execute(f"DROP INDEX {name}")
+    return [statement for _, statement in found]
 
 
 def _batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
@@ -71,13 +85,14 @@ def _add_events(index: Index, batch: list[Entry]) -> int:
     begun = set(index.cursors())
     rows: list[tuple[Any, ...]] = []
     touches: list[tuple[Any, ...]] = []
+    served: list[tuple[str, int]] = []
     crossings, openers = [], []
     for n, entry in enumerate(batch, first):
         event, strand = entry.event, entry.strand
         facts = event.facts
         rows.append((
             n, event.hash, event.clock, event.chain, event.at.timestamp(), event.type, event.actor.kind,
-            event.actor.session, facts.group, len(event.changes), bool(event.detail), strand, event.seq,
+            event.actor.session, facts.group, len(event.changes), 1 if event.detail else 0, strand, event.seq,
             entry.segment, entry.offset,
         ))  # fmt: skip
         for page in {change.page for change in event.changes}:
@@ -88,8 +103,7 @@ def _add_events(index: Index, batch: list[Entry]) -> int:
         if strand not in begun and event.prev:
             openers.append(entry)
         begun.add(strand)
-        if facts.served:
-            db.executemany("REPLACE INTO served VALUES (?, ?)", [(item, n) for item in facts.served])
+        served += zip(facts.served, repeat(n))
         if facts.seals:
             index.set_mark("purging", True)
             index.set_mark("merging", True)  # it may name items that are live here, and that its writer saw only blank
@@ -97,6 +111,7 @@ def _add_events(index: Index, batch: list[Entry]) -> int:
             own = folder_name(identity) == index.log.folder.parent.name
             index.set_mark("identity", identity if own else index.mark("identity") or identity)
     db.executemany(f"INSERT INTO events VALUES ({', '.join('?' * 15)})", rows)
+    db.executemany("REPLACE INTO served VALUES (?, ?)", sorted(served))
     db.executemany("REPLACE INTO touches VALUES (?, ?, ?, ?)", touches)
     links = [(strand, seq, *spot) for strand, seq, parent in crossings if (spot := index.spot(parent))]
     links += _across_gaps(index, openers)

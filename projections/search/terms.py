@@ -61,34 +61,56 @@ def as_json(values: object) -> str:
     return msgspec.json.encode(values).decode()
 
 
-def remove(db: sqlite3.Connection, entries: Sequence[Entry]) -> None:
-    leaving = Arrivals(db)
-    leaving.gather(entries)
-    _count(db, {term: -len(set(keys)) for term, keys in leaving.holders().items()} | {ANY: -len(entries)})
-    keys = array("I", (key_of(n, len(text.encode()), page != NOTES) for n, text, _, page, _, _ in entries))
-    db.execute(_APPEND, (GONE, entries[0][0] >> BLOCK_SHIFT, keys, b""))
-
-
-class Arrivals:
-    """Items on their way into the index. Most of the cost is per term, so the more go in at once the better."""
+class Turnover:
+    """Items on their way into and out of the index. Most of the cost is per term, so many go at once."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._clear()
+        self._gone, self._come = _Gathered(db), _Gathered(db)
 
-    def _clear(self) -> None:
-        self._first = self._items = self._bytes = 0
+    def change(self, gone: Sequence[Entry], come: Sequence[Entry]) -> None:
+        """It does not show before `write`, which the same transaction must call."""
+        for gathered, entries in ((self._gone, gone), (self._come, come)):
+            if entries:
+                gathered.add(entries)
+        if self._gone.is_full or self._come.is_full:
+            self.write()
+
+    def write(self) -> None:
+        if come := self._come.keys:
+            holders, block, counts = self._come.holders(), _block(come), {ANY: len(come)}
+
+            def rows() -> Iterator[tuple[object, ...]]:
+                for term in sorted(holders):
+                    keys = holders.pop(term)
+                    keys.sort()
+                    again = array("I", compress(keys, map(eq, keys, keys[1:])))
+                    counts[term] = len(keys) - len(again)
+                    yield term, block, bytearray(array("I", keys)), bytearray(again)  # sqlite3 binds these fastest
+
+            self._db.executemany(_APPEND, rows())
+            _count(self._db, counts)
+        if gone := self._gone.keys:
+            _count(self._db, {term: -len(set(keys)) for term, keys in self._gone.holders().items()} | {ANY: -len(gone)})
+            self._db.execute(_APPEND, (GONE, _block(gone), array("I", gone), b""))
+        self._gone, self._come = _Gathered(self._db), _Gathered(self._db)
+
+
+class _Gathered:
+    """The keys of some items, by the pieces of text that they hold."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.keys: list[int] = []
+        self._db, self._bytes = db, 0
         self._by_chunk: dict[bytes, list[int]] = defaultdict(list)
         self._by_day: dict[str, list[int]] = defaultdict(list)
         self._by_heading: dict[tuple[str, str], list[int]] = defaultdict(list)
 
-    def add(self, entries: Sequence[Entry]) -> None:
-        """They are not found before `write`, which the same transaction must call."""
-        self.gather(entries)
-        if self._bytes > MAX_GATHERED_BYTES or len(self._by_chunk) > MAX_GATHERED_CHUNKS:
-            self.write()
+    @property
+    def is_full(self) -> bool:
+        return self._bytes > MAX_GATHERED_BYTES or len(self._by_chunk) > MAX_GATHERED_CHUNKS
 
-    def gather(self, entries: Sequence[Entry]) -> None:
+    def add(self, entries: Sequence[Entry]) -> None:
         from lorelog.projections.search.analysis import chunks
 
         sql = "SELECT substr(at, 1, 10) FROM json_each(?) CROSS JOIN versions ON n = value"
@@ -102,7 +124,7 @@ class Arrivals:
             if topic or label:
                 self._by_heading[topic, label if label.count(" ") < 2 else ""].append(key)
             self._bytes += size + 100
-        self._first, self._items = self._first or entries[0][0], self._items + len(entries)
+            self.keys.append(key)
 
     def holders(self) -> dict[str, list[int]]:
         """For each term, an item's key for each time that it holds it."""
@@ -118,22 +140,9 @@ class Arrivals:
                 holders[term] += keys
         return holders
 
-    def write(self) -> None:
-        if not self._items:
-            return
-        holders, block, counts = self.holders(), self._first >> BLOCK_SHIFT, {ANY: self._items}
 
-        def rows() -> Iterator[tuple[object, ...]]:
-            for term in sorted(holders):
-                keys = holders.pop(term)
-                keys.sort()
-                again = array("I", compress(keys, map(eq, keys, keys[1:])))
-                counts[term] = len(keys) - len(again)
-                yield term, block, bytearray(array("I", keys)), bytearray(again)  # sqlite3 binds these fastest
-
-        self._db.executemany(_APPEND, rows())
-        _count(self._db, counts)
-        self._clear()
+def _block(keys: list[int]) -> int:
+    return (keys[0] & NUMBER_MASK) >> BLOCK_SHIFT
 
 
 def _count(db: sqlite3.Connection, changes: dict[str, int]) -> None:
