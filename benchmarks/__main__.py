@@ -22,6 +22,7 @@ NAMES = [
     "audit",
     "browser",
     "peers",
+    "sweep",
 ]
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

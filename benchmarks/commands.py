@@ -1,9 +1,9 @@
-"""The everyday commands as whole processes, and as calls, from a hundred items to a million."""
+"""search and remember as whole processes, from a hundred notes to a million."""
 
 from itertools import cycle
 
 from benchmarks import corpus
-from benchmarks.harness import BARE_COMMAND, Bed, Bench, Cost, medians, timed
+from benchmarks.harness import BARE_COMMAND, Bench, medians
 
 BARE = "importing sqlite3, msgspec, typer"
 SIZES = (100, 100_000, 1_000_000)
@@ -22,32 +22,3 @@ def run(bench: Bench) -> None:
         bench.report(f"`{name}`, 100 notes", small, BARE, bare, at_most=1.5, max_mb=40)
         bench.report(f"`{name}`, 100,000 notes", large, BARE, bare, at_most=1.5, max_mb=40)
         bench.report(f"`{name}`, 1,000,000 notes", huge, "the same at 100,000", large, at_most=1.3)
-
-    for size, bed in beds.items():
-        _others(bench, bed, f"{size:,} notes", texts, queries)
-
-
-def _others(bench: Bench, bed: Bed, size: str, texts, queries) -> None:
-    """What has no target of its own. Changing the middle of MEMORY.md copies the file, so it grows with that."""
-    with bed.open() as memory:
-
-        def forget() -> Cost:
-            return bed.lorelog("forget", memory.remember(next(texts), topic="Style").id, "-y")
-
-        trials = {
-            "remember --topic": lambda: bed.lorelog("remember", next(texts), "--topic", "Style"),
-            "undo": lambda: bed.lorelog("undo"),
-            "forget": forget,
-            "context": lambda: bed.lorelog("context", next(queries)),
-            "inspect": lambda: bed.lorelog("inspect"),
-        }
-        calls = {
-            "remember": lambda: timed(lambda: memory.remember(next(texts))),
-            "search": lambda: timed(lambda: memory.search(next(queries))),
-            "context": lambda: timed(lambda: memory.context(next(queries))),
-        }
-        bare, *costs = medians(lambda: bed.process(*BARE_COMMAND), *trials.values(), runs=5)
-        for name, cost in zip(trials, costs, strict=True):
-            bench.report(f"`{name}`, {size}", cost, BARE, bare)
-        for name, cost in zip(calls, medians(*calls.values(), runs=51), strict=True):
-            bench.report(f"`Memory.{name}`, {size}", cost, BARE, bare)

@@ -134,6 +134,7 @@ class Bench:
     scale: float = 1.0
     rows: list[Row] = field(default_factory=list)
     tallies: list[list[str]] = field(default_factory=list)
+    swept: dict[str, dict[int, Cost]] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
 
     def size(self, count: int) -> int:
@@ -180,6 +181,11 @@ class Bench:
         self.tallies.append([tool, str(stored), str(refused), str(lost)])
         print(f"{tool}: {stored} stored, {refused} refused, {lost} lost in silence", flush=True)
 
+    def sweep(self, work: str, size: int, cost: Cost) -> None:
+        """A time with no baseline, to compare with the same work at other sizes."""
+        self.swept.setdefault(work, {})[size] = cost
+        print(f"{work}, {size:,} items: {_time(cost.seconds)}, {cost.mb or 0:.0f} MB", flush=True)
+
     def skip(self, what: str, reason: str) -> None:
         self.skipped.append(f"Skipped {what}: {reason}\n")
         print(self.skipped[-1], end="", flush=True)
@@ -190,6 +196,9 @@ class Bench:
         tables = [_table(heads, map(_cells, self.rows))]
         if self.tallies:
             tables.append(_table(["Writers at once", "Stored", "Refused", "Lost in silence"], self.tallies))
+        if sizes := sorted({size for costs in self.swept.values() for size in costs}):
+            rows = ([work, *(_time(costs[size].seconds) for size in sizes)] for work, costs in self.swept.items())
+            tables.append(_table(["Work", *(f"{size:,} items" for size in sizes)], rows))
         return "\n".join(tables + self.skipped)
 
 

@@ -28,12 +28,12 @@ def run(bench: Bench) -> None:
         (bed.home / "config.toml").write_text("[memory]\nenabled = true\n")
     prompts = itertools.cycle(queries)
     trials = {
-        "Hook at the start": _hook(mixed, "SessionStart"),
-        "Hook at the start, all items notes": _hook(notes, "SessionStart"),
-        "Hook for a prompt": _hook(mixed, "UserPromptSubmit", lambda: next(prompts)),
-        "Hook for a 20 KB prompt": _hook(mixed, "UserPromptSubmit", lambda: long_prompt),
-        "Hook for a 20 KB prompt and the standing notes at once": _hook(mixed, "BeforeAgent", lambda: long_prompt),
-        "Hook at the end": _hook(mixed, "SessionEnd"),
+        "Hook at the start": hook(mixed, "SessionStart"),
+        "Hook at the start, all items notes": hook(notes, "SessionStart"),
+        "Hook for a prompt": hook(mixed, "UserPromptSubmit", lambda: next(prompts)),
+        "Hook for a 20 KB prompt": hook(mixed, "UserPromptSubmit", lambda: long_prompt),
+        "Hook for a 20 KB prompt and the standing notes at once": hook(mixed, "BeforeAgent", lambda: long_prompt),
+        "Hook at the end": hook(mixed, "SessionEnd"),
     }
     for work, trial in trials.items():
         cost, bare = medians(trial, lambda: mixed.process(*BARE_HOOK), runs=21)
@@ -42,7 +42,7 @@ def run(bench: Bench) -> None:
     bench.report("Warm MCP search", served, "an empty MCP call and the library's search", baseline, at_most=1.5)
 
 
-def _hook(bed: Bed, event: str, prompt: Callable[[], str] = str) -> Callable[[], Cost]:
+def hook(bed: Bed, event: str, prompt: Callable[[], str] = str) -> Callable[[], Cost]:
     """Each run is of a new agent session, so that nothing has been served to it before."""
     numbers = itertools.count()
 
