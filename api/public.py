@@ -20,7 +20,8 @@ from lorelog.reviewing import Proposal, Reviewed
 from lorelog.sessions import Session
 from lorelog.status import Inspection
 from lorelog.switch import Decision
-from lorelog.syncing import Linked, Synced
+from lorelog.syncing import Synced
+from lorelog.syncing.projects import Linked
 from lorelog.transfer import Exported, Imported
 
 __all__ = [

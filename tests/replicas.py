@@ -111,7 +111,7 @@ def pull(memory, other):
                 arrivals.check(index)
             assert not arrivals.problems
             count += unite(ours, arrivals, memory.actor).total()
-    withdraw_copies(memory.store, memory.actor)
+    withdraw_copies(memory.store.scopes(), memory.actor)
     return count
 
 

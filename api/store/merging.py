@@ -14,7 +14,7 @@ from lorelog.engine.items import FORGOTTEN, MOVED, SUPERSEDED, is_journal, put
 from lorelog.engine.merging import MERGED, Merge
 from lorelog.projections.index import Index
 from lorelog.projections.schema import to_rest
-from lorelog.store.home import Home
+from lorelog.store.scope import Scope
 from lorelog.store.union import purge_further
 from lorelog.store.writer import Writer
 
@@ -47,9 +47,8 @@ def _join_headings(writer: Writer) -> Iterator[Change]:
                     yield put(replace(note, place=(first, note.place[1])))
 
 
-def withdraw_copies(home: Home, actor: Actor) -> None:
+def withdraw_copies(scopes: Sequence[Scope], actor: Actor) -> None:
     """Where a move to another scope has lost to a forgetting, a purge or a rewording, take back the copy it made."""
-    scopes = home.scopes()
     for source in scopes if len(scopes) > 1 else ():
         with closing(source), source.read() as index:
             lost = {index.event(move.event).facts.group: last for move, last in _lost_moves(index)}

@@ -1,25 +1,26 @@
-"""sync and link: one memory on several machines, and under several names."""
+"""sync: one memory on several machines."""
 
 import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from lorelog import settings
-from lorelog.engine.errors import InvalidInput, NotFound, SyncError
+from lorelog.engine.errors import DamagedLog, InvalidInput, NotFound, SyncError
 from lorelog.engine.events import REVIEW
-from lorelog.engine.identity import folder_name, identify, path_identity, remote_identity
+from lorelog.engine.identity import identify, remote_identity
 from lorelog.store.home import GLOBAL
 from lorelog.store.scope import Scope
-from lorelog.workspace import Location, Workspace, use_case
+from lorelog.syncing.projects import Linking
+from lorelog.workspace import Location, use_case
 
 if TYPE_CHECKING:
     from lorelog.syncing.exchange import Exchange
+    from lorelog.syncing.state import State
 
 
 class OwnOrigin(SyncError):
@@ -54,16 +55,7 @@ class Synced(Struct, frozen=True):
     conflicts: list[Conflict] = []
 
 
-class Linked(Struct, frozen=True):
-    """`events` counts those that `former` brought to `project`. `already` says that the two were one before."""
-
-    project: str
-    former: str
-    events: int
-    already: bool = False
-
-
-class Syncing(Workspace):
+class Syncing(Linking):
     @use_case
     def sync(
         self,
@@ -77,15 +69,19 @@ class Syncing(Workspace):
 
         `only` lists "global" and projects, each by path, address or name; an empty list means all. A project's own
         origin needs `allow_origin`, and by default then gets that project alone. `repair` mends a damaged remote.
+        A scope that is damaged on this machine raises `DamagedLog`, once all the others have been synced.
         """
         saved = self.settings.memory.sync
         if remote is None and not saved.remote:
             raise NotFound("No remote is set up", "Run `lorelog sync REMOTE` with a private git repository.")
         address = self._address(saved.remote if remote is None else os.fspath(remote))
         names = saved.only if only is None else tuple(map(self._name, [only] if isinstance(only, str) else only))
-        done = self._sync(address, names, chosen=only is not None, allow_origin=allow_origin, repair=repair)
+        state = self._state(address, names, chosen=only is not None, allow_origin=allow_origin)
+        done, damage = self._sync(address, state, repair=repair)
         if remote is not None and (address, done.only) != (saved.remote, saved.only):
             settings.store(self.home, {"memory.sync.remote": address, "memory.sync.only": list(done.only)})
+        if damage:
+            raise damage
         return done
 
     @use_case
@@ -96,42 +92,21 @@ class Syncing(Workspace):
             return None
         from lorelog.syncing.git import Unreachable
 
+        address = self._address(saved.remote)
         try:
-            return self._sync(self._address(saved.remote), saved.only, unattended=True)
+            done, damage = self._sync(address, self._state(address, saved.only), unattended=True)
         except Unreachable:
             return None
+        if damage:
+            raise damage
+        return done
 
-    @use_case
-    def link(self, other: Location, *, dry_run: bool = False) -> Linked:
-        """Join another project's memory to this one's. It is named by its path, even a past one, address or name."""
-        from lorelog.store import linking
-        from lorelog.store.writer import own_chain
-
-        target, former = self.scope(), self._project(os.fspath(other))
-        project, identity = linking.identity_of(target), linking.identity_of(former)
-        if former is target:
-            return Linked(project, os.fspath(other), 0, already=True)
-        if not former.exists() and not (target.exists() and (os.path.isdir(identity) or not os.path.isabs(identity))):
-            raise NotFound(f"{identity} has no memory here", "`lorelog projects` lists those that have.")
-        if dry_run:
-            with former.read() as index:
-                return Linked(project, identity, index.value("SELECT count(*) FROM events"))
-        renamed = os.path.isabs(identity) and not os.path.exists(identity) and own_chain(former)
-        type = linking.ADOPTED if renamed else linking.LINKED
-        return Linked(project, identity, linking.join(former, target, type, self.actor))
-
-    def _sync(
-        self,
-        address: str,
-        only: tuple[str, ...],
-        *,
-        chosen: bool = False,
-        allow_origin: bool = False,
-        repair: bool = False,
-        unattended: bool = False,
-    ) -> Synced:
+    def _state(
+        self, address: str, only: tuple[str, ...], *, chosen: bool = False, allow_origin: bool = False
+    ) -> "State":
+        """What is known of a remote, and which scopes may go to it."""
         from lorelog.syncing import state as states
-        from lorelog.syncing.git import BRANCH, repository, shown
+        from lorelog.syncing.git import shown
 
         if not (state := states.load(self.store, address)):
             owner = self._owner(address)
@@ -141,26 +116,32 @@ class Syncing(Workspace):
             state = states.State(states.digest(address), origin=owner.name if owner else None)
         if state.origin and not chosen and not (only and address == self.settings.memory.sync.remote):
             only = (state.origin,)  # other people may read it, so nothing else goes there unless it is named
-        if only != state.only:
-            state = replace(state, only=only, commit=None)
+        return state if only == state.only else replace(state, only=only, commit=None)
+
+    def _sync(
+        self, address: str, state: "State", *, repair: bool = False, unattended: bool = False
+    ) -> tuple[Synced, DamagedLog | None]:
+        from lorelog.syncing import state as states
+        from lorelog.syncing.git import BRANCH, repository
+
         with repository(address, self.home, unattended) as git:
             refs = git.refs()
             if refs and BRANCH not in refs and not state.origin:
                 problem = f"{git.name} holds something else ({min(refs)})"
                 raise SyncError(problem, "Use an empty, private repository.")
             if state.commit and state.commit == refs.get(BRANCH) and not repair and states.is_level(self.store, state):
-                return Synced(git.name, only)
+                return Synced(git.name, state.only), None
             from lorelog.syncing.exchange import Exchange
 
             exchange = Exchange(self.store, self.actor, state, repair)
             states.save(self.store, exchange.run(git, refs.get(BRANCH), unattended))
-        return self._report(git.name, exchange)
+        return self._report(git.name, exchange), exchange.damage()
 
     def _report(self, remote: str, exchange: "Exchange") -> Synced:
         from lorelog.store.linking import identity_of
 
         scopes, conflicts = [], []
-        for name in sorted({*exchange.received, *exchange.sent}):
+        for name in sorted({*exchange.received, *exchange.sent} - {scope.name for scope in exchange.damaged}):
             received, sent = exchange.received[name], exchange.sent.get(name, Counter())
             if received or sent:
                 scopes.append(Traffic(project := identity_of(scope := self.store.scope(name)), received, sent))
@@ -169,8 +150,8 @@ class Syncing(Workspace):
                     for proposal in index.select(merged, REVIEW):
                         if len(texts := [note.text for note in map(index.item, proposal.replaces) if note]) > 1:
                             conflicts.append(Conflict(project, proposal.replaces[0], proposal.id, texts))
-        totals = (sum(count.total() for count in way.values()) for way in (exchange.received, exchange.sent))
-        return Synced(remote, exchange.state.only, next(totals), next(totals), scopes, conflicts)
+        came, went = (sum(count.total() for count in way.values()) for way in (exchange.received, exchange.sent))
+        return Synced(remote, exchange.state.only, came, went, scopes, conflicts)
 
     def _address(self, remote: str) -> str:
         """A remote as git can find it from any folder."""
@@ -195,30 +176,6 @@ class Syncing(Workspace):
 
     def _name(self, chosen: Location) -> str:
         return GLOBAL if chosen == GLOBAL else self._project(os.fspath(chosen)).name
-
-    def _project(self, name: str) -> Scope:
-        """The project that a path, an address, an identity or the name of its folder in the store stands for."""
-        from lorelog.store.linking import identity_of
-
-        path = os.path.realpath(os.path.expanduser(name))
-        if name.strip() and os.path.isdir(path):
-            return Workspace(Path(path), self.store, self.actor, None).scope()
-        known = [scope for scope in self.store.scopes() if scope.name != GLOBAL]
-        spellings = remote_identity(name), name, name.casefold(), path_identity(name), path_identity(path)
-        for identity in filter(None, spellings):
-            if self.store.scope(folder_name(identity)) in known:
-                return self.store.project(identity)
-        found = [scope for scope in known if name in (scope.name, scope.name.rpartition("-")[0])]
-        found = [scope for scope in found if scope is not self.scope()] or found
-        if len(found) > 1:
-            raise NotFound(f"{name!r} could be {' or '.join(map(identity_of, found))}", "Give one of those.")
-        if found:
-            return found[0]
-        if address := remote_identity(name):
-            return self.store.project(address)
-        raise NotFound(
-            f"There is no project {name!r}", "`lorelog projects` lists them, and `lorelog sync` brings more."
-        )
 
 
 def _is_url(remote: str) -> bool:

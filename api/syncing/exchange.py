@@ -1,7 +1,7 @@
 """One sync: check all that the remote has, take what is new, then give it what it lacks."""
 
 import time
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from io import BytesIO
@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 from msgspec.structs import replace
 
 from lorelog.engine.ancestry import Past
-from lorelog.engine.errors import Busy, SyncError
+from lorelog.engine.errors import Busy, DamagedLog, SyncError
 from lorelog.engine.events import Actor, Event
 from lorelog.engine.identity import folder_name
 from lorelog.store import linking
@@ -44,6 +44,7 @@ class Exchange:
         self.store, self.actor, self.state, self.repair = store, actor, state, repair
         self.received: dict[str, Counter[str]] = defaultdict(Counter)
         self.sent: dict[str, Counter[str]] = {}
+        self.damaged: dict[Scope, DamagedLog] = {}  # on this machine; they are left out
         self._whole = repair or not state.commit
         self._flawed: set[Scope] = set()  # the remote's copy of these, and its history, must go
 
@@ -57,9 +58,31 @@ class Exchange:
                     return self._attempt(fresh, fresh.refs().get(BRANCH))
             except Incomplete:
                 self._whole = True
+            except DamagedLog:
+                if not self._find_damage():
+                    raise
             except _Overtaken:
                 time.sleep(random() * 0.05 * attempt)
         raise Busy(f"Other machines keep changing {git.name}", "Try again in a moment.")
+
+    def damage(self) -> DamagedLog | None:
+        for scope, error in self.damaged.items():
+            return DamagedLog(f"{scope.name} was left out of the sync: {error.problem}", error.hint)
+        return None
+
+    def _sound(self) -> list[Scope]:
+        return [scope for scope in self.store.scopes() if scope not in self.damaged]
+
+    def _find_damage(self) -> bool:
+        """Read every log whole. Returns whether more scopes turned out to be damaged."""
+        before = len(self.damaged)
+        for scope in self._sound():
+            try:
+                with closing(scope), scope.lock(), scope.read() as index:
+                    deque(chunks.beyond(index, {}), maxlen=0)
+            except DamagedLog as error:
+                self.damaged[scope] = error
+        return len(self.damaged) > before
 
     def _attempt(self, git: Repository, tip: str | None) -> State:
         self._whole, self._flawed, self.sent = self._whole or not tip, set(), {}
@@ -71,14 +94,14 @@ class Exchange:
         for scope in routes:
             if scope.name != GLOBAL and scope is self.store.scope(scope.name):  # unless it has just been linked
                 linking.follow(self.store, scope)
-        withdraw_copies(self.store, self.actor)
+        withdraw_copies(self._sound(), self.actor)
         if self._routes(folders) != routes:
             raise _Overtaken
 
         state, replaced = replace(self.state, tips={}), set[str]()
 
         def offers() -> Generator[tuple[str, bytes]]:
-            for scope in chosen(self.store, state.only):
+            for scope in chosen(self.store, state.only, but=self.damaged):
                 yield from self._offer(scope, {name: folders[name] for name in routes.get(scope, ())}, state, replaced)
 
         with closing(offers()) as offered:
@@ -92,6 +115,8 @@ class Exchange:
             if not git.push(commit, tip):
                 raise _Overtaken
             tip = commit
+        if self.damaged:  # their files were not checked, so the next sync must not take them as known
+            tip = None
         return replace(state, commit=tip, skeleton=git.skeleton(tip) if tip else b"")
 
     def _fetch(self, git: Repository, tip: str | None) -> tuple[str | None, list[File], set[File]]:
@@ -117,18 +142,21 @@ class Exchange:
 
     def _routes(self, folders: dict[str, list[File]]) -> dict[Scope, list[str]]:
         """The remote's folders that belong to each chosen scope, be it under a name that it had before a link."""
-        ours = chosen(self.store, self.state.only)
+        ours = chosen(self.store, self.state.only, but=self.damaged)
         adopters = defaultdict(list)
-        for scope in self.store.scopes():
+        for scope in self._sound():
             with closing(scope), scope.read() as index:
                 for _, identity in linking.links(index):
                     adopters[folder_name(identity)].append(scope)
         named = set(map(self.store.scope, self.state.only))
         our_chains = {chain for scope in ours for chain in scope.log.chains()}
+        damaged_chains = {chain for scope in self.damaged for chain in scope.log.chains()}
         routes = defaultdict(list)
         for name, found in sorted(folders.items()):
             its = set(map(chunks.chain_of, found))
             scope = next((s for s in adopters[name] if its & s.log.chains()), self.store.scope(name))
+            if scope in self.damaged or its & damaged_chains:
+                continue
             if not named or scope in named or scope in ours or its & our_chains:
                 routes[scope].append(name)
         return routes
@@ -163,9 +191,7 @@ class Exchange:
 
     def _refuse(self, git: Repository, problems: list[str]) -> None:
         if problems and not self.repair:
-            hint = (
-                "Nothing was taken or sent. `lorelog sync --repair` replaces what is damaged with this machine's copy."
-            )
+            hint = "Nothing was taken or sent. `lorelog sync --repair` replaces the damage with this machine's copy."
             raise SyncError(f"{git.name} is damaged or was tampered with: {problems[0]}", hint)
         if problems:
             self.store.world.notify(f"Left out of {git.name}: {problems[0]}. A machine that has it sends it again.")

@@ -49,6 +49,7 @@ _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never", "GCM_INTERACTIVE": "never",
     "LC_ALL": "C",
 }  # fmt: skip
+_ADVICE = ("hint:", "Could not read from remote repository", "Please make", "and the")
 _DENIED = re.compile(r"(?i)authenticat|permission denied|could not read (username|password)|error: 40[13]|host key")
 
 
@@ -181,11 +182,8 @@ class Repository:
         lines = ["commit refs/ours", "mark :1", f"committer Lorelog <lorelog@localhost> {max(time, 0):.0f} +0000"]
         lines += ["data 4", "Sync", *([f"from {parent}", "deleteall"] if parent else [])]
         lines += [f"M {file.mode} {file.id} {file.path}" for file in files]
-        return (
-            self._run("fast-import", "--quiet", input="\n".join([*lines, "", "get-mark :1", ""]).encode())
-            .decode()
-            .strip()
-        )
+        script = "\n".join([*lines, "", "get-mark :1", ""])
+        return self._run("fast-import", "--quiet", input=script.encode()).decode().strip()
 
     def push(self, commit: str, expected: str | None) -> bool:
         """Move the remote's branch if it is still where it was. Returns False if another machine came first."""
@@ -239,9 +237,11 @@ class Repository:
         except subprocess.TimeoutExpired:
             raise SyncError(f"git got no answer in {timeout:.0f} seconds", "Try again.") from None
         if git.returncode:
-            lines = (line.strip() for line in shown(errors.decode(errors="replace")).splitlines())
-            reason = " ".join(
-                line for line in lines if line and not line.startswith(("hint:", "Please make", "and the"))
-            )
-            raise SyncError(reason[:600].rstrip(". ") or f"git ended with status {git.returncode}", "Try again.")
+            raise SyncError(_reason(errors) or f"git ended with status {git.returncode}", "Try again.")
         return output
+
+
+def _reason(errors: bytes) -> str:
+    """What git said, on one line and without its stock advice."""
+    lines = (line.strip().removeprefix("fatal: ") for line in shown(errors.decode(errors="replace")).splitlines())
+    return " ".join(line for line in lines if line and not line.startswith(_ADVICE))[:600].rstrip(". ")

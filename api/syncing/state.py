@@ -1,12 +1,13 @@
 """What a machine knows of its remote between syncs. It holds no text, and losing it costs one full fetch."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from contextlib import closing, suppress
 from hashlib import sha256
 
 import msgspec
 
 from lorelog.engine import disk
+from lorelog.engine.errors import DamagedLog
 from lorelog.engine.identity import folder_name
 from lorelog.projections.index import Index
 from lorelog.store.home import Home
@@ -48,16 +49,18 @@ def tips(index: Index) -> list[str]:
 def is_level(store: Home, state: State) -> bool:
     """Whether no chosen scope has changed since the last sync, be it by a hand edit."""
     now = {}
-    for scope in chosen(store, state.only):
-        with closing(scope), scope.read() as index:
-            now[scope.name] = tips(index)
-    return now == state.tips
+    with suppress(DamagedLog):
+        for scope in chosen(store, state.only):
+            with closing(scope), scope.read() as index:
+                now[scope.name] = tips(index)
+        return now == state.tips
+    return False
 
 
-def chosen(store: Home, only: Sequence[str]) -> list[Scope]:
+def chosen(store: Home, only: Sequence[str], but: Container[Scope] = ()) -> list[Scope]:
     """The scopes here that those names cover, or all. A project stays chosen when its memory moves."""
-    named = set(map(store.scope, only))
-    return [scope for scope in store.scopes() if not only or scope in named or _was_named(scope, only)]
+    named, scopes = set(map(store.scope, only)), (scope for scope in store.scopes() if scope not in but)
+    return [scope for scope in scopes if not only or scope in named or _was_named(scope, only)]
 
 
 def _was_named(scope: Scope, only: Sequence[str]) -> bool:

@@ -36,6 +36,8 @@ def sync(
     if auto is False:  # which must work offline too
         settings.store(memory.home, {"memory.sync.auto": False})
         tell("Automatic sync is off.")
+        if not (remote or chosen or all_ or repair or json):
+            return
     try:
         done = memory.sync(remote, only=only, allow_origin=yes, repair=repair)
     except OwnOrigin as error:
@@ -63,8 +65,8 @@ def _told(done: Synced) -> Iterator[str]:
             if counts:
                 yield safe(f"    {way} {', '.join(f'{count:,} {type}' for type, count in counts.items())}")
     for conflict in done.conflicts:
-        yield f"Changed on both sides, in {safe(conflict.project)}:"
-        yield from (terminal.row(conflict.id, text, "  ") for text in conflict.texts)
+        yield f"Changed on both sides, in {safe(conflict.project)} (note {terminal.short(conflict.id)}):"
+        yield from ("  - " + safe(text).replace("\n", "\n    ") for text in conflict.texts)
     if done.conflicts:
         yield "Every wording is kept until you choose: run `lorelog review` in that project."
 
@@ -72,14 +74,14 @@ def _told(done: Synced) -> Iterator[str]:
 def link(
     other: Annotated[
         str,
-        typer.Argument(metavar="PROJECT", help="Its path, even a past one, its address, or a name from `projects`."),
+        typer.Argument(metavar="PROJECT", help="Its path, even a past one, its address, or the end of its name."),
     ],
     yes: Yes = False,
     json: Json = False,
 ) -> None:
     """Join another project's memory to this one's, after a rename or across machines."""
     memory, other = open_memory(Syncing), _from_here(other)
-    if terminal.interactive() and not yes and not (plan := memory.link(other, dry_run=True)).already:
+    if not yes and not (plan := memory.link(other, dry_run=True)).already:
         question = f"Join {plan.former} ({plural(plan.events, 'event')}) to {plan.project}? This cannot be undone."
         terminal.confirm(question, yes)
     done = memory.link(other)

@@ -27,8 +27,16 @@ def test_the_origin_is_used_only_with_yes(cli, git, memory):
     assert "lorelog" in git("ls-remote", "origin")
 
 
-def test_link_takes_the_path_that_a_project_had(cli, memory, project, tmp_path):
+def test_link_takes_the_path_that_a_project_had_and_asks_first(cli, memory, project, tmp_path):
     memory.remember("From before")
     project.rename(renamed := tmp_path / "renamed")
-    assert "with 1 event" in cli("-C", renamed, "link", "../project", cwd=tmp_path).stdout
+    assert "cannot be undone" in cli("link", "../project", cwd=renamed, exits=1).stderr
+    assert cli.json("list", cwd=renamed) == []
+    assert "with 1 event" in cli("-C", renamed, "link", "../project", "-y", cwd=tmp_path).stdout
     assert [note["text"] for note in cli.json("list", cwd=renamed)] == ["From before"]
+
+
+def test_automatic_sync_is_switched_off_without_reaching_the_remote(cli, memory, configure):
+    configure('[memory.sync]\nauto = true\nremote = "../gone.git"')
+    cli("sync", "--no-auto")
+    assert not memory.settings.memory.sync.auto

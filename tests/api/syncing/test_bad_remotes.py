@@ -7,7 +7,7 @@ import pytest
 from msgspec.structs import replace
 from replicas import git, pages, texts
 
-from lorelog import NewerFormat, SyncError
+from lorelog import DamagedLog, NewerFormat, SyncError
 from lorelog.engine import codec
 
 
@@ -163,3 +163,25 @@ def test_refused_credentials_are_reported_and_never_shown_or_asked_for_by_the_wo
             a.sync_if_auto()
         server.shutdown()
     assert "fakepw991" not in str(refused.value) and not (fleet.root / "asked").exists()
+
+
+@pytest.mark.parametrize("index_is_lost", [False, True])
+def test_a_scope_that_is_damaged_here_keeps_no_other_from_syncing(fleet, a, b, synced, index_is_lost):
+    fleet.sync(b)
+    b.remember("Theirs")
+    b.remember("Theirs everywhere", scope="global")
+    fleet.sync(b)
+    a.remember("Unsent")
+    a.remember("Ours everywhere", scope="global")
+    [log] = a.scope().log.paths()
+    log.write_bytes((sound := log.read_bytes()).replace(b"Unsent", b"Unsend"))
+    if index_is_lost:
+        a.scope().database.discard()
+    for _ in range(2):
+        with pytest.raises(DamagedLog, match="left out of the sync"):
+            fleet.sync(a)
+    fleet.sync(b)
+    assert len(a.list(scope="global")) == len(b.list(scope="global")) == 2 and "Unsend" not in texts(b)
+    log.write_bytes(sound)
+    fleet.sync(a, b)
+    assert {"Unsent", "Theirs"} <= set(texts(a)) and pages(a) == pages(b)

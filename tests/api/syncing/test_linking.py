@@ -128,3 +128,14 @@ def test_a_link_killed_at_any_point_loses_nothing(fleet, a):
         if not died:
             break
     assert point > 10
+
+
+def test_a_project_is_named_by_the_end_of_its_identity_if_no_other_ends_so(fleet, a):
+    for host in ("one", "two"):
+        fleet.machine("a", folder(fleet, host, f"git@{host}.invalid:acme/widgets.git")).remember(f"From {host}")
+    fleet.machine("a", folder(fleet, "three", "git@one.invalid:acme/gears.git")).remember("From three")
+    with pytest.raises(NotFound, match="could be"):
+        a.link("acme/widgets")
+    with pytest.raises(NotFound, match="no project"):
+        a.link("me/gears")
+    assert a.link("Acme/Gears.git").former == "one.invalid/acme/gears" and texts(a) == ["From three"]
