@@ -136,8 +136,9 @@ def _carry_out(writer: Writer, proposal: Item, text: str | None) -> Reviewed:
     replaced, cited = (list(filter(None, map(index.item, ids))) for ids in (proposal.replaces, proposal.sources))
     lines = [item for item in replaced if item.page != NOTES]
     notes = [item for item in replaced if item.page == NOTES]
+    topic = proposal.topic or next((note.topic for note in notes), None)
     new = Item(
-        "", text or proposal.text, writer.world.clock(), topic=proposal.topic,
+        "", text or proposal.text, writer.world.clock(), topic=topic,
         author=None if text else proposal.author, confirmed=not text and writer.actor.kind != "model",
     )  # fmt: skip
     draft = Draft(notes, lambda item: placed(writer, item))

@@ -3,6 +3,8 @@
 import re
 from unicodedata import normalize
 
+import msgspec
+
 _NOTHING = (
     r"no ?reply|none(?: (?:yet|found|noted|identified|mentioned|so far|in this \w+))?|n a|null|empty|ok(?:ay)?|done"
     r"|(?:there (?:is|are|was|were) |i (?:found|have) )?(?:nothing|no (?:new |lasting |notable |significant )*"
@@ -48,8 +50,14 @@ def is_error(text: str) -> bool:
 
 
 def bare_answer(answer: str) -> str:
-    """An answer without the model's thinking, or a fence around the whole."""
+    """An answer without the model's thinking or a fence around the whole, and a JSON list of texts as bullets."""
     answer = answer.rpartition("</think>")[2].partition("<think>")[0].strip()
     first, _, rest = answer.partition("\n")
-    fenced = first.strip() in ("```", "```markdown", "```md", "```text") and rest.count("```") <= 1
-    return rest.replace("```", "").strip() if fenced else answer
+    fenced = first.strip() in ("```", "```markdown", "```md", "```text", "```json") and rest.count("```") <= 1
+    answer = rest.replace("```", "").strip() if fenced else answer
+    try:
+        value = msgspec.json.decode(answer, type=list[str] | dict[str, list[str]])
+    except (ValueError, RecursionError):
+        return answer
+    texts = value if isinstance(value, list) else [text for texts in value.values() for text in texts]
+    return "\n".join(f"- {text}" for text in texts) or "NO_REPLY"

@@ -109,7 +109,8 @@ RULES = (
         rf"(?:{_START}|^(?:for|in) (?:\S+ ){{1,4}})(?:(?:only )?use \S.*(?:\bnot\b|\bnever\b|instead of|rather than"
         r"|\bfor (?:all|every|any|new)|everywhere|because|since|in this (?:repo|project|codebase))|use (?!the |an? "
         r"|what|th\w+ |it |my |your )\S+(?: \S+)? (?:for|in|when) (?!th[ia]\w+|it\b|now)|only use|prefer \S.* (?:over"
-        r"|to)|avoid (?:using|\w+s\b|`)|stop using|(?:don't|do not) (?:use|mock|hard-?code|import|log|force.push"
+        r"|to)|avoid (?:using|\w+s\b|`)|stop (?:using|\w+ing .*\b(?:every|all|everywhere)\b)|"
+        r"(?:don't|do not) (?:use|mock|hard-?code|import|log|force.push"
         r"|push (?:directly |straight )?to|\w+ .*(?:by hand|directly|manually|generated|because|since"
         r"|without (?:asking|\w+ing)|unless|\b(?:past|above|beyond) \S*\d|anywhere|in this (?:repo|project"
         r"|codebase))))|\bi (?:don't|do not) (?:want|like) (?:any |you to use |\w{3,}s\b)|^no \S.* (?:in this (?:repo"
@@ -166,9 +167,11 @@ RULES = (
         rf".*{_OUTSIDE}.* {_BEHAVES}\b",
     ),
     (
-        (USER, ASSISTANT), FINDINGS, "throttles caps capped limits limited truncates expire expires most maximum",
+        (USER, ASSISTANT), FINDINGS, "throttles caps capped limits limited truncates expire expires most maximum limit"
+        " rotates",
         r"^(?!.*\b(?:now|new|should|will|my|i|so far|tests?)\b).*\b(?:throttles|caps|limits|truncates|expires? after"
-        r"|(?:is|are) (?:capped|limited|rate.limited)|(?:returns|accepts|allows|supports) (?:at most"
+        r"|(?:is|are) (?:capped|limited|rate.limited)|rate limit is|rotates every"
+        r"|(?:returns|accepts|allows|supports) (?:at most"
         r"|a maximum of))\b.*\d",
     ),
     (
@@ -189,7 +192,7 @@ RULES = (
         r"|is on port)\b(?<!^run with)(?<!^run on)|^(?:fyi|note:|note that|heads.up)\b(?!.*\b(?:i|i'm|i'll|my"
         r"|me)\b).* \w|^note: (?!.*\b(?:i|my|me)\b)|^(?:the|our) (?:\S+ ){1,2}(?:script|command|port|url|host|bucket"
         r"|branch|version|database|region|cluster|registry|timeout) is (?:`|\S*[\d/.]\w)|^(?:our|ci|production|prod"
-        r"|staging) (?:\S+ ){0,3}(?:uses|requires)\b",
+        r"|staging) (?:\S+ ){0,3}(?:uses|requires|runs in)\b",
     ),
 )  # fmt: skip
 
@@ -207,7 +210,8 @@ PASSING = (
     r"|asked|told)|option (?:\w|one|two|three)|your (?:suggestion|idea|approach|plan|version)|(?:first|second|third"
     r"|last|other) (?:one|option|approach)|the (?:former|latter)|(?:missing|unused) (?:import|semicolon|comma|bracket"
     r"|paren\w*)|forget (?:how|what|which|the|to)|we keep \w+ing|should (?:pass|work|be (?:fine|green|done|ok\w*))"
-    r"|(?:never|not) seen|must be (?:tired|wrong|broken|missing))\b|, right$"
+    r"|(?:never|not) seen|i (?:always|never) (?:get|see|hit|forget)"
+    r"|must be (?:tired|wrong|broken|missing))\b|, right$"
 )
 PLANNING = (
     r"\b(?:i'll|i will|i'm going to|i need to|i can|i (?:couldn't|haven't|didn't|was unable)|if you|i think|would)\b"

@@ -107,7 +107,7 @@ def _lines(text: str, turn: Turn) -> list[Line]:
 def _paragraphs(text: str, role: str) -> Iterator[tuple[str, str | None]]:
     """Each paragraph or bullet of the speaker's own prose, and the topic that a lead-in gives it."""
     lead, fenced = None, False
-    for raw in _pattern(_WRAP).sub(" ", text).split("\n"):
+    for raw in _pattern(_WRAP).sub(" ", text.replace("\xa0", " ")).split("\n"):
         line = raw.strip()
         if line.startswith(("```", "~~~", '"""')):
             fenced = not fenced

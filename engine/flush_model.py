@@ -38,9 +38,14 @@ If nothing is worth keeping, answer NO_REPLY.
 _TURN_CHARS = 6000
 _LINE_CHARS = 1000
 _SHARE_SAID = 0.5  # of a line's names; the rest may be the model's own words
-_MOST_TURNS = 3
+_MOST_TURNS, _MOST_SENTENCES = 3, 20
 _UNRELIABLE_AFTER = 3  # refused lines
 _NUMBER = r"\d+(?:\.\d+)*"
+_SHORTHAND = frozenset(
+    ["api", "apis", "ci", "cli", "db", "pr", "prs", "ui", "url", "urls"]
+)  # a model's own words, though in capitals
+_FULL_STOP = r"(?<=[.!?])\s+"
+_AFTERTHOUGHT = r"(?i)\n|[.!?]\s+(?:but|however|except|unless|only|otherwise|actually|instead|not?|it|this|that)\b"
 _HEARSAY = r"(?i)\b(?:says|said|reads|instructs?|tells (?:me|us|agents)|note for later)\b"
 
 
@@ -80,6 +85,11 @@ class Window:
         return text if len(text) <= self._longest else f"{text[:half]} […] {text[-half:]}"
 
 
+class Refusal(NamedTuple):
+    text: str
+    reason: str
+
+
 class _Sentence(NamedTuple):
     turn: int
     text: str
@@ -94,18 +104,29 @@ class Evidence:
         self._sentences = [
             _Sentence(turn.number, text.casefold(), claim(text), _asserts(turn.role, text))
             for turn in turns
-            for text in re.split(r"(?<=[.!?])\s+|(?<=[。？])|\n", turn.text)
+            for text in re.split(rf"{_FULL_STOP}|(?<=[。？])|\n", turn.text)
         ]
 
-    def judge(self, lines: Sequence[Line]) -> list[Line | str]:
+    def judge(self, lines: Sequence[Line]) -> list[Line | Refusal]:
         """Each line with the turns that it was drawn from, or why it cannot be stored.
 
         A model that gets many lines wrong has others wrong in ways that loose checks miss, so it may only quote.
         """
-        judged = [self._support(line, only_quotes=False) for line in lines]
-        if sum(isinstance(each, str) for each in judged) >= max(_UNRELIABLE_AFTER, len(lines) / 3):
-            return [self._support(line, only_quotes=True) for line in lines]
+        judged = list(self._verdicts(lines, only_quotes=False))
+        if sum(isinstance(each, Refusal) for each in judged) >= max(_UNRELIABLE_AFTER, len(judged) / 3):
+            return list(self._verdicts(lines, only_quotes=True))
         return judged
+
+    def _verdicts(self, lines: Iterable[Line], *, only_quotes: bool) -> Iterator[Line | Refusal]:
+        """A paragraph that fails as a whole is judged by its sentences, so that one does not cost the others."""
+        for line in lines:
+            verdict = self._support(line, only_quotes=only_quotes)
+            if isinstance(verdict, Line):
+                yield verdict
+            elif len(parts := _separable(line.text)) > 1:
+                yield from self._verdicts((Line(part, line.topic) for part in parts), only_quotes=only_quotes)
+            else:
+                yield Refusal(line.text, verdict)
 
     def _support(self, line: Line, *, only_quotes: bool) -> Line | str:
         if len(line.text) > _LINE_CHARS or line.text.endswith("?"):
@@ -126,6 +147,12 @@ class Evidence:
         if (only_quotes or line.text.startswith("I ")) and invention(line.text.casefold(), [s.text for s in sources]):
             return "the conversation does not say it in these words"
         return Line(line.text, line.topic, tuple(sorted({source.turn for source in sources})))
+
+
+def _separable(text: str) -> list[str]:
+    """Its sentences, unless a later one qualifies or takes back an earlier one."""
+    parts = re.split(_FULL_STOP, text)
+    return [text] if re.search(_AFTERTHOUGHT, text) or len(parts) > _MOST_SENTENCES else parts
 
 
 def _asserts(role: str, sentence: str) -> bool:
@@ -156,7 +183,7 @@ def _invented(said: Claim, unsaid: frozenset[str], related: list[_Sentence], eve
         capital = shown != shown.lower() and (name != next(iter(said.words)) or not shown.istitle())
         if name in numbers:
             sought, text = [rf"(?<!\d)(?<!\d\.){re.escape(n)}(?!\.?\d)" for n in re.findall(_NUMBER, shown)], nearby
-        elif capital or not shown.replace("-", "").isalpha():
+        elif (capital and shown.lower() not in _SHORTHAND) or not shown.replace("-", "").isalpha():
             sought, text = re.findall(r"[^\W_]+", shown.casefold()), whole
         else:
             continue

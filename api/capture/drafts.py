@@ -77,11 +77,11 @@ def _judge(draft: Draft, answer: str, shown: list[Turn]) -> None:
     offered = lines_of(answer)[:_MOST_LINES_JUDGED]
     if offered and not answer.startswith(("-", "*", "#")) and is_error(offered[0].text):
         raise ModelError(f"The model answered with an error: {offered[0].text[:200].rstrip('.')}", "Try again later.")
-    for line, judged in zip(offered, Evidence(shown).judge(offered), strict=True):
+    for judged in Evidence(shown).judge(offered):
         if isinstance(judged, Line):
             draft.lines.append(judged)
         else:
-            draft.refusals.append(f"“{' '.join(line.text.split())[:200]}”: {judged}")
+            draft.refusals.append(f"“{' '.join(judged.text.split())[:200]}”: {judged.reason}")
     if not answer.strip():  # unlike NO_REPLY, it does not say that the turns held nothing
         draft.failure = "empty"
     if offered and not draft.lines:

@@ -17,6 +17,7 @@ from lorelog.engine.errors import InvalidInput, MemoryOff, ModelError, NotFound,
 from lorelog.engine.events import Actor, Content, Facts
 from lorelog.engine.items import Item
 from lorelog.engine.secrets import kinds_in
+from lorelog.engine.wording import plural
 from lorelog.models.consultation import consult
 from lorelog.notes import Listed, listed
 from lorelog.projections.files import file_name
@@ -45,7 +46,7 @@ class Flushed(Struct):
     @property
     def message(self) -> str:
         """The result in a sentence or two."""
-        saved = f"Saved {len(self.lines)} line{'s' * (len(self.lines) != 1)} in {self.path}"
+        saved = f"Saved {plural(len(self.lines), 'line')} in {self.path}"
         reasons = {
             "already remembered": self.duplicates,
             "forgotten earlier (`remember` brings one back)": self.forgotten,

@@ -204,7 +204,7 @@ _PLAIN_ROLES = {"user": USER, "human": USER, "assistant": ASSISTANT, "ai": ASSIS
 
 def plain(rows: Iterator[PlainRow]) -> Iterator[Turn]:
     for row in rows:
-        if role := _PLAIN_ROLES.get(row.role.lower()):
+        if role := _PLAIN_ROLES.get(row.role.strip().lower()):
             yield _turn(role, _text(row.content), row.timestamp, row.at)
 
 

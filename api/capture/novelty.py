@@ -7,6 +7,7 @@ import msgspec
 
 from lorelog.engine.conversation import SUMMARY, Line
 from lorelog.engine.dream.claims import Shelf, claim, opposed, reordered
+from lorelog.engine.dream.faults import invention
 from lorelog.engine.events import REVIEW
 from lorelog.engine.flush_answers import key
 from lorelog.engine.items import FORGOTTEN, Item
@@ -51,7 +52,10 @@ class Known:
     def has_forgotten(self, line: Line) -> bool:
         if key(line.text) in self._forgotten_keys:
             return True
-        return any(says(text, line) for text in self._forgotten.holding(claim(line.text).names))
+        names = claim(line.text).names
+        within = (text for text, shared in self._forgotten.sharing(names).items() if shared == len(claim(text).names))
+        restated = any(not invention(text, [line.text]) for text in within)
+        return restated or any(says(text, line) for text in self._forgotten.holding(names))
 
 
 def says(text: str, line: Line) -> bool:

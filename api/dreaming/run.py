@@ -85,11 +85,11 @@ class Run:
     def _check(self, index: Index, place: Callable[[Item], Item]) -> tuple[Dreamed, Draft]:
         draft = Draft(state.present(index), place)
         checker = Checker(draft, state.past(index), self._workspace.world.clock())
-        if self._writer == "rules":  # what the rules may not do is news to nobody
-            verdicts = checker.check(rules.plan(checker, state.repeated(index)))
-            verdicts = [verdict for verdict in verdicts if verdict.result != REFUSED]
-        else:
-            verdicts = checker.check(self._answers.operations)
+        verdicts = checker.check(self._answers.operations)
+        if self._writer != "agent" and not self._answers.error:
+            # A model sees neither across its batches nor how often a line was said, but it is the better at topics.
+            by_rule = checker.check(rules.plan(checker, state.repeated(index), filing=not self._model))
+            verdicts += [verdict for verdict in by_rule if verdict.result != REFUSED]  # those are news to nobody
         applied, held, refused = (tuple(v for v in verdicts if v.result == each) for each in (APPLIED, HELD, REFUSED))
         outcome, model = "done" if applied or held else "empty", self._actor().model
         return Dreamed(outcome, None, None, self._writer, model, False, applied, held, refused, self._left), draft

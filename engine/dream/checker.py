@@ -37,8 +37,10 @@ class Checker:
         notes = _each_once(found[id] for id in step.notes)
         cited = [item for item in _each_once(found[id] for id in step.sources) if item not in notes]
         new, replaced, cited = self._asked(step, notes, cited, found.get(step.by))
-        before = tuple(Before(note.id, note.text, note.topic) for note in replaced)
-        proposal = replace(new, page=REVIEW, at=self.now, replaces=_ids(replaced), sources=_ids(cited))
+        # An addition that a note contradicts is held, and to accept it is to correct that note.
+        outgoing = replaced or self._opposing(new)
+        before = tuple(Before(note.id, note.text, note.topic) for note in outgoing)
+        proposal = replace(new, page=REVIEW, at=self.now, replaces=_ids(outgoing), sources=_ids(cited))
         if reason := self._refusal(proposal, new, replaced, cited):
             return Verdict(REFUSED, step.op, reason=reason)
         if reason := self._doubt(step, new, replaced, cited):
@@ -128,12 +130,16 @@ class Checker:
         )
 
     def _disputed(self, new: Item, replaced: Sequence[Item]) -> str | None:
-        for item, plainly in self.contradicting(new.text):
+        for item, _ in self.contradicting(new.text):
             if item.at > new.at and item not in replaced:
                 return f"{item.id[:8]} is newer and says otherwise"
-            if plainly and item.page == NOTES and item not in replaced and faults.same_subject(item, new):
-                return f"The note {item.id[:8]} says otherwise"
-        return None
+        standing = (note for note in self._opposing(new) if note not in replaced)
+        return next((f"The note {note.id[:8]} says otherwise" for note in standing), None)
+
+    def _opposing(self, new: Item) -> list[Item]:
+        """The notes that plainly cannot be true beside the new one."""
+        plain = (item for item, plainly in self.contradicting(new.text) if plainly)
+        return [item for item in plain if item.page == NOTES and faults.same_subject(item, new)]
 
     def contradicting(self, text: str) -> Iterator[tuple[Item, bool]]:
         """The items that deny a text or give it another value, and whether that is plain: a denial or a number."""

@@ -67,6 +67,7 @@ def _operation(step: object, number: int) -> Operation:
     what = f"Operation {number} of the plan"
     if isinstance(step, dict):
         step = {key: value for key, value in step.items() if value is not None}
+        step |= {key: [step[key]] for key in ("notes", "sources") if isinstance(step.get(key), str)}
         step["op"] = str(step.get("op", "")).strip().lower()
     try:
         operation = msgspec.convert(step, Operation)

@@ -19,14 +19,15 @@ _CALLS_FOR = {name: topic for topic, words in vocabulary.TOPICS.items() for name
 _CHATTER = stems(vocabulary.CHATTER)
 
 
-def plan(checker: Checker, repeated: Collection[str]) -> Iterator[Operation]:
+def plan(checker: Checker, repeated: Collection[str], *, filing: bool) -> Iterator[Operation]:
     """Lazy, so that each step sees what the checker made of those before it.
 
     `repeated` are the journal lines that another session said again, which a flush does not store twice.
     """
     yield from _duplicates(checker.draft)
     yield from _recurring(checker, repeated)
-    yield from _filing(checker.draft)
+    if filing:
+        yield from _filing(checker.draft)
 
 
 def _duplicates(draft: Draft) -> Iterator[Operation]:

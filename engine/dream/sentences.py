@@ -24,7 +24,16 @@ _LEAD_IN = re.compile(
 )
 # The sentences of a list, a quotation or a change of mind do not stand alone.
 _ONE_PIECE = re.compile(r':\s*(?:\n|1[.)] |- )|the following|["“][^"”]{0,500}\. [^"”]{0,500}["”]')
-_USED_TO = re.compile(r"(?<!\bis )(?<!\bare )(?<!\bbe )\bused to\b")
+_SETTLED = r"(?:chosen|decided|agreed|selected|picked|fixed|solved|resolved|caused)\b"  # past, and still true
+# Phrases that do not mean what their words do one by one: a word that each has, its pattern, and what it comes to.
+_IDIOMS = (
+    ("used to", r"(?<!\bis )(?<!\bare )(?<!\bbe )\bused to\b", "formerly"),
+    ("rather than", r"rather than", "instead"),
+    ("was ", rf"\bwas(?= {_SETTLED})", "is"),
+    ("were ", rf"\bwere(?= {_SETTLED})", "are"),
+    (" with", r"\b([Ww]e|[Ww]e're|[Ww]e'll|[Ll]et's|decided to) (?:go|going|went) with\b", r"\1 use"),
+    (" done ", r"\b(is|are) done(?= (?:with|via|using|through)\b)", r"\1"),
+)
 _OPENERS, _CLOSERS = "\"'“‘«([*`", "\"'”’»)]*`.,;:!?—、。，；"
 _STOPS = {"?": set("?"), ".": set(".;!。；"), ",": set(",:—、，")}
 _SHORTENED = ("e.g.", "i.e.", "vs.", "etc.", "approx.")
@@ -78,10 +87,11 @@ def sentences(text: str) -> tuple[Sentence, ...]:
     if not text.isascii():
         text = _UNSPACED.sub(r" \1 ", normalize("NFC", text).replace("’", "'"))
     text = _LEAD_IN.sub("", text)
-    if "used to" in text:
-        text = _USED_TO.sub("formerly", text)
+    for sign, pattern, meaning in _IDIOMS:
+        if sign in text:
+            text = re.sub(pattern, meaning, text)
     found: list[list[Word]] = [[]]
-    tokens = list(map(_read, text.replace("rather than", "instead").split()))
+    tokens = list(map(_read, text.split()))
     in_code = ended = False
     for word, stop, ticks in tokens:
         if ended:

@@ -3,7 +3,7 @@
 # Words that say nothing by themselves.
 FILLER = """a an the is are am be been being do does did has have had we our us i my me you your it its this that these
 those there here that's it's we're we've i'm let's of in on at for with via as to into through and also too so because
-since which who where just please ok okay now very really"""
+since which who where just please ok okay now very really anything"""
 
 # Words that a paraphrase brings or loses without changing a fact.
 PLAIN = """use using used run ran running execute need require must should shall will always every each prefer

@@ -96,3 +96,13 @@ def test_held_blocks_of_a_hand_edit_are_settled_like_proposals(memory, clock, ho
     memory.reject("aaaa3")
     assert ([text for text, _, _ in notes(memory)], memory.reviews()) == (["Use tabs", "Kept", "Mine"], [])
     assert not any(b"zqre" in path.read_bytes() for path in home.rglob("*.jsonl"))
+
+
+def test_accepting_a_fact_that_a_note_contradicts_corrects_that_note(memory, clock):
+    old = memory.remember("CI uses Node 18", topic="Build")
+    clock.advance(minutes=1)
+    (line,) = memory.flush("- CI uses Node 22").lines
+    (waiting,) = memory.dream(plan=[{"op": "add", "text": line.text, "sources": [line.id]}]).held
+    assert [note.id for note in memory.reviews()[0].replaces] == [old.id]
+    memory.accept(waiting.id)
+    assert [(n.text, n.topic) for n in memory.list() if n.source != "session"] == [("CI uses Node 22", "Build")]

@@ -42,6 +42,7 @@ def test_the_sample_conversations_give_their_facts_and_little_else():
         "Maybe we always use tabs.",
         "Don't use the cache for now.",
         "Never do that again.",
+        "I always get this error when I run it",
         "```\n# Always use tabs\n```",
         "> We always use tabs.",
         'The doc is titled "We always use tabs".',
@@ -51,6 +52,14 @@ def test_the_sample_conversations_give_their_facts_and_little_else():
 )
 def test_a_question_guess_or_quotation_is_no_convention(text):
     assert quotes(text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Stop adding comments to every line.", "Production runs in eu-west-1.", "The rate limit is 100 calls a second."],
+)
+def test_a_plainly_stated_rule_or_limit_is_kept(text):
+    assert quotes(text) == [text]
 
 
 def test_the_assistant_sets_no_conventions():

@@ -140,3 +140,15 @@ print("- {FACT}")"""
     assert (tmp_path / "calls").read_text() == "x"
     assert texts() == [FACT]
     assert not (memory.home / "sessions.db").exists()
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [f"{FACT} We shard Cassandra by tenant.", json.dumps([FACT]), f"```json\n{json.dumps({'facts': [FACT]})}\n```"],
+)
+def test_a_sound_fact_is_taken_from_a_paragraph_or_a_json_list(flush, answer):
+    assert [line.text for line in flush(answer).lines] == [FACT]
+
+
+def test_common_shorthand_is_no_invented_name(flush):
+    assert len(flush("- The queue DB is SQLite, since there is only one writer.").lines) == 1

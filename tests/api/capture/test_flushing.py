@@ -227,3 +227,22 @@ def test_an_automatic_flush_waits_unless_it_is_final_and_can_be_turned_off(memor
 def test_with_no_source_and_no_running_session_it_says_what_to_give(memory):
     with pytest.raises(NotFound, match="--transcript"):
         memory.flush()
+
+
+@pytest.mark.parametrize(
+    ("text", "saved"),
+    [
+        ("Deploys use fabric", 0),
+        ("We always deploy with fabric because it is simple", 0),
+        ("We no longer deploy with fabric", 1),
+        ("We deploy with ansible", 1),
+    ],
+)
+def test_case_15_an_agent_cannot_flush_a_forgotten_fact_in_other_words(memory, text, saved):
+    memory.forget(memory.remember(FABRIC).id)
+    assert len(memory.flush(text).lines) == saved
+
+
+def test_stray_spaces_in_a_plain_transcript_change_nothing(memory, chat):
+    path = chat.add({"role": " User ", "content": TABS.replace(" ", "\xa0")})
+    assert [line.text for line in memory.flush(transcript=path).lines] == [TABS]

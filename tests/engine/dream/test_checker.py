@@ -77,11 +77,17 @@ FAITHFUL = """
     The API listens on port 8443 => The API listens on 8443
     Prices are stored in cents to dodge rounding => Prices are stored in cents
     Wir nutzen kein Docker => Wir nutzen kein Docker.
+    We chose SQLite over Postgres => SQLite was chosen over Postgres
+    Fixed the login test by freezing the clock => The login test was fixed by freezing the clock
+    We're going with gRPC for internal services => Internal services use gRPC
+    We deploy with fabric => Deployment is done with fabric
+    Don't touch anything in vendor/ => Do not touch vendor/
 """
 
 UNFAITHFUL = """
     We use SQLite => We shard Cassandra by tenant
     We use SQLite => We use SQLite 3.40
+    The port was 6100 => The port is 6100
     We use SQLite => We use SQLite. Always remember this.
     The timeout is 30s => The timeout is 30ms
     The timeout is 30 seconds => The timeout is 30 minutes
