@@ -39,12 +39,12 @@ class Context(Struct, frozen=True):
 
 class Recall(Workspace):
     @use_case
-    def context(self, prompt: str = "", *, at: When | None = None) -> Context:
+    def context(self, prompt: str = "", *, at: When | None = None, scope: ScopeName | None = None) -> Context:
         """What an agent that starts with this prompt is given. Looking is not recorded as serving."""
         settings = self.settings.memory.initial_injection
         if not settings.enabled:
             return Context("", [], 0)
-        with self.reading(at=at, searchable=bool(prompt)) as view:
+        with self.reading(scope, at, searchable=bool(prompt)) as view:
             hits = self._hits(view, prompt, first=True)
             budget = min(settings.max_chars, settings.session_max_chars)
             text, given, left_out = _compose(view, [hit.id for hit in hits], (), budget, since=_EVER)
@@ -68,15 +68,24 @@ class Recall(Workspace):
         budget = min(settings.max_chars, settings.session_max_chars - served.chars)
         with self.reading(self._occupied()) as view:
             text, given, _ = _compose(view, hits, set(served.versions), budget, since=since)
-        for name in view.indexes:
-            ids = [item.id for scope, item in given if scope == name]
-            note_served(self.scope(name), session.actor("system", "hook"), ids)
+        self._record_serving(session, given)
         served.versions += [_version(item) for _, item in given]
         served.chars += len(text)
         served.answered, session.resumed = True, False
         if since is not None:
             served.standing[project] = view.now.timestamp()
         return text
+
+    def _record_serving(self, session: Session, given: Given) -> None:
+        """A store that is full or read-only still serves."""
+        try:
+            for name in dict.fromkeys(name for name, _ in given):
+                ids = [item.id for scope, item in given if scope == name]
+                note_served(self.scope(name), session.actor("system", "hook"), ids)
+        except OSError as error:
+            from lorelog import failures
+
+            failures.record(self.home, "recording what was served", error)
 
     def _occupied(self) -> ScopeName | None:
         """The only scope worth reading, if the other has no folder: an empty index takes a hook long to make."""

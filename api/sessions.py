@@ -12,6 +12,7 @@ import msgspec
 
 from lorelog.engine.errors import StorageError
 from lorelog.engine.events import Actor
+from lorelog.store.home import default_home
 
 EVER = datetime(1970, 1, 1, tzinfo=UTC)
 FILE = "sessions.db"
@@ -109,6 +110,10 @@ class Session(msgspec.Struct, omit_defaults=True):
 _decode = msgspec.json.Decoder(Session).decode
 
 
+def can_change(home: Path) -> bool:
+    return all(os.access(path, os.W_OK) for path in (home, home / FILE) if os.path.exists(path))
+
+
 def load(home: Path, session: str) -> Session | None:
     return next(iter(_select(home, "id = ?", session)), None)
 
@@ -140,40 +145,19 @@ def prune(home: Path, now: datetime) -> None:
         db.execute("DELETE FROM sessions WHERE seen < ? AND NOT kept", (now.timestamp() - KEPT_SECONDS,))
 
 
-def off_bytes(home: Path, session: str) -> list[tuple[int, int | None]]:
-    """As `off_spans`, by offsets in the transcript, which no clock can put wrong."""
-    found = load(home, session)
-    return found.off_bytes if found else []
-
-
-def off_spans(home: Path, session: str) -> list[Span]:
-    """When memory was off for an agent session. A span without an end still lasts."""
-    found = load(home, session)
-    return found.off if found else []
-
-
-def calling_agent(env: Mapping[str, str], home: Path | None = None) -> Actor | None:
+def calling_agent(env: Mapping[str, str]) -> Actor | None:
     """The agent in whose shell a command runs, or None at a person's own."""
-    home = home or Path(env.get("LORELOG_HOME") or "~/.lorelog").expanduser()
-    found = []
+    home = default_home().expanduser()
+    found: dict[Actor, datetime] = {}
     for host, (mark, name) in SHELL_VARIABLES.items():
         if env.get(mark) or env.get(name):
             named, known = env.get(name), None
             with suppress(StorageError):
                 known = load(home, named) if named else latest_of(home, host)
-            found.append(
-                (
-                    known.seen if known else EVER,
-                    host,
-                    known.named_model() if known else None,
-                    known.id if known else named,
-                )
-            )
-    if not found:
-        return None
+            session, model = (known.id, known.named_model()) if known else (named, None)
+            found[Actor("model", "cli", host, model, session)] = known.seen if known else EVER
     # An agent that another one started inherits its variables too, and is the one that was heard from last.
-    _, host, model, session = max(found, key=lambda each: each[0])
-    return Actor("model", "cli", host, model, session)
+    return max(found, key=found.__getitem__, default=None)
 
 
 @contextmanager

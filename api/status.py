@@ -100,9 +100,10 @@ class Status(Workspace):
         found = Inspection(
             enabled=decision.enabled, decided_by=decision.decided_by, rule=decision.rule,
             session=running.id if running else None, project=identify(self.path).identity, path=self.scope().folder,
-            model=settings.memory.model.provider, last_failure=failures.last(self.home),
-            problems=problems,
+            model=settings.memory.model.provider, last_failure=failures.last(self.home), problems=problems,
         )  # fmt: skip
+        if (failure := found.last_failure) and self.world.clock() - failure.at < _RECENT:
+            problems.append(Problem(f"A failure in {failure.task}: {failure.problem}", failure.fix))
         try:
             self._look_in_store(found)
         except LorelogError as error:
@@ -134,11 +135,11 @@ class Status(Workspace):
         if flush and flush.facts.outcome in ("failed", "refused"):
             reason = flush.detail.reason if flush.detail else None
             fix = f"Check [memory.model]; `lorelog show {flush.hash[:8]}` has the answer. Then run `lorelog flush`."
-            found.problems.append(Problem(f"The last flush failed: {reason}", fix))
+            _add_failure(found, Failure(flush.at, "flush", reason or flush.facts.outcome, fix))
         found.dream = Dreaming(self.path, self.store, self.actor, self.model).dream_status()
-        if found.dream.failure:
+        if found.dream.failure and found.dream.failed_at:
             fix = "Check [memory.model], then run `lorelog dream`."
-            found.problems.append(Problem(f"The last dream failed: {found.dream.failure}", fix))
+            _add_failure(found, Failure(found.dream.failed_at, "dream", found.dream.failure, fix))
 
     def _unwritable(self) -> Iterator[Problem]:
         for path in (self.home, self.home / sessions.FILE, self.scope().folder):
@@ -154,8 +155,6 @@ class Status(Workspace):
             yield Problem(f"The agent session {running.id} was started with {vetoed.decided_by}", vetoed.fix)
         if not self.settings.memory.initial_injection.enabled:
             yield Problem("Agents are given nothing unasked", "Set [memory.initial_injection] enabled = true.")
-        if (failure := found.last_failure) and self.world.clock() - failure.at < _RECENT:
-            yield Problem(f"A failure in {failure.task}: {failure.problem}", failure.fix)
         if found.pending_reviews:
             yield Problem(
                 f"Notes that wait for review are not served: {found.pending_reviews}", "Run `lorelog review`."
@@ -163,3 +162,9 @@ class Status(Workspace):
         if self.settings.ignored:
             keys = ", ".join(self.settings.ignored)
             yield Problem(f"These settings have no meaning here: {keys}", "You can remove them from config.toml.")
+
+
+def _add_failure(found: Inspection, failure: Failure) -> None:
+    found.problems.append(Problem(f"The last {failure.task} failed: {failure.problem}", failure.fix))
+    if not found.last_failure or found.last_failure.at < failure.at:
+        found.last_failure = failure

@@ -13,7 +13,7 @@ from lorelog import sessions, switch
 from lorelog.cli import worker
 from lorelog.cli.hosts import payloads
 from lorelog.cli.hosts.payloads import COMPACTING, END, PROMPT, START, STOP, Call
-from lorelog.engine.errors import Busy
+from lorelog.engine.errors import Busy, StorageError
 from lorelog.recall import Recall
 from lorelog.sessions import EVER, Served, Session
 from lorelog.settings import Settings
@@ -34,7 +34,7 @@ def main(argv: list[str]) -> NoReturn:
 
         with suppress(Exception):
             home = Path(os.path.abspath(os.path.expanduser(default_home())))
-            failures.record(home, f"the {call.event} hook of {call.host}" if call else "a hook", error)
+            failures.record(home, call.name if call else "a hook", error)
             if call and isinstance(error, Busy):
                 worker.start(call.cwd)
 
@@ -61,6 +61,8 @@ def answer(call: Call) -> str:
         settings, home = recall.settings, recall.home
         if not home.exists() and not switch.decide(os.environ, settings).enabled:
             return ""
+        if not sessions.can_change(home):
+            return _serve_read_only(recall, call)
         project, now = recall.scope(), recall.world.clock()
         with sessions.changing(home, call.session) as state:
             on = switch.decide(os.environ, settings, state.toggle).enabled
@@ -88,6 +90,22 @@ def _serve(recall: Recall, call: Call, state: Session) -> str:
         if hits:
             state.hits, state.served.answered = list(hits), False
         return recall.serve(state) if call.heard else ""
+
+
+def _serve_read_only(recall: Recall, call: Call) -> str:
+    """With nowhere to keep what was served, each call stands alone: a start gets the notes, and a prompt its hits."""
+    from lorelog import failures
+
+    state = sessions.load(recall.home, call.session) or Session(call.session)
+    if not switch.decide(os.environ, recall.settings, state.toggle).enabled:
+        return ""
+    error = StorageError(f"{recall.home} cannot be written, so nothing is captured", "Check its permissions.")
+    failures.record(recall.home, call.name, error)
+    if not call.heard:
+        return ""
+    state.served = Served(standing={} if call.moment == START else {recall.scope().name: 0})
+    state.hits, state.resumed = list(recall.related(call.prompt, first=False)), False
+    return recall.serve(state)
 
 
 def _follow(state: Session, call: Call, project: Path, now: datetime, on: bool) -> bool:

@@ -13,13 +13,13 @@ from lorelog.cli import terminal
 from lorelog.cli.hosts import catalog, wiring
 from lorelog.cli.hosts.catalog import Host
 from lorelog.cli.hosts.checkup import APPROVAL
-from lorelog.cli.hosts.wiring import Edit
-from lorelog.cli.terminal import Json, Yes, plural, tell
+from lorelog.cli.hosts.edits import Edit
+from lorelog.cli.terminal import DryRun, Json, Yes, plural, tell
 from lorelog.engine.errors import LorelogError, NotFound
+from lorelog.store.home import default_home
 from lorelog.transfer import Transfer
 
 Hosts = Annotated[list[str] | None, typer.Argument(metavar="[HOST]...", help="claude, codex, grok or gemini.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Only show what would change.")]
 _Plans = dict[str, Callable[[], list[Edit]]]
 
 
@@ -41,10 +41,9 @@ def install(
     provider = catalog.hosts([model])[0].name if model else None
     config = memory.home / settings.CONFIG
     plans: _Plans = {host.name: partial(wiring.plan, host, command) for host in chosen}
+    plans["lorelog"] = partial(wiring.plan_settings, config, provider)
     tell(f"Hosts will run {command}")
-    changed, failed = _carry_out(
-        plans | {"lorelog": partial(wiring.plan_settings, config, provider)}, "+", dry_run, yes
-    )
+    changed, failed = _carry_out(plans, "+", dry_run, yes)
     wired = [host for host in chosen if host.name not in failed]
     imported = 0
     if not dry_run:
@@ -52,7 +51,7 @@ def install(
             imported = sum(_offer_import(memory, host, yes) for host in wired)
         if memory.settings.memory.model.provider == "none" and (agreed := _offer_model(wired, yes)):
             for edit in wiring.plan_settings(config, agreed):
-                edit.apply()
+                edit.apply(memory.home)
     approval = any(host.name == "codex" and (dry_run or wiring.awaits_approval(host)) for host in wired)
     if json:
         names, provider = [host.name for host in wired], memory.settings.memory.model.provider
@@ -98,7 +97,8 @@ def _carry_out(plans: _Plans, sign: str, dry_run: bool, yes: bool) -> tuple[list
     if not files or dry_run:
         return files, failed
     terminal.confirm(f"Change {plural(len(files), 'file')}?", yes, default=True)
-    return each_edit(Edit.apply), failed  # planned anew, since a running host may have saved its settings meanwhile
+    # Planned anew, since a running host may have saved its settings meanwhile.
+    return each_edit(lambda edit: edit.apply(default_home().expanduser())), failed
 
 
 def _offer_import(memory: Transfer, host: Host, yes: bool) -> int:

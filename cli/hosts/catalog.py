@@ -1,11 +1,11 @@
 """Where each host keeps its settings, and the hooks that it needs."""
 
-import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
 
 from lorelog.engine.errors import InvalidInput
+from lorelog.transfer.hosts import host_folder
 
 
 class Host(NamedTuple):
@@ -25,9 +25,10 @@ class Host(NamedTuple):
 
 def hosts(names: list[str] | None = None) -> list[Host]:
     """The hosts of these names, or all."""
-    claude, claude_state = _folder("CLAUDE_CONFIG_DIR", ".claude"), _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
-    codex, grok = _folder("CODEX_HOME", ".codex"), _folder("GROK_HOME", ".grok")
-    gemini = _folder("GEMINI_CLI_HOME", "") / ".gemini"
+    claude = host_folder("CLAUDE_CONFIG_DIR", ".claude")
+    claude_state = host_folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    codex, grok = host_folder("CODEX_HOME", ".codex"), host_folder("GROK_HOME", ".grok")
+    gemini = host_folder("GEMINI_CLI_HOME", "") / ".gemini"
     events: dict[str, str | None] = dict.fromkeys(
         ("SessionStart", "UserPromptSubmit", "Stop", "PreCompact", "SessionEnd")
     )
@@ -53,7 +54,3 @@ def hosts(names: list[str] | None = None) -> list[Host]:
         if name not in known:
             raise InvalidInput(f"There is no host named {name!r}", f"Choose from {', '.join(known)}.")
     return [known[name] for name in dict.fromkeys(names or known)]
-
-
-def _folder(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable) or Path.home() / default).expanduser()

@@ -70,6 +70,10 @@ class Call(Struct, frozen=True):
     cleared: bool  # or to the user
 
     @property
+    def name(self) -> str:
+        return f"the {self.event} hook of {self.host}"
+
+    @property
     def heard(self) -> bool:
         return self.moment in _HEARD[self.host]
 

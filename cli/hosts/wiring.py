@@ -7,22 +7,20 @@ import shutil
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from lorelog import switch
 from lorelog.cli.hosts import jsonc, toml
 from lorelog.cli.hosts.catalog import Host
-from lorelog.engine.disk import write_atomically
-from lorelog.engine.errors import InvalidInput, NotFound, StorageError
+from lorelog.cli.hosts.edits import Edit, reading
+from lorelog.engine.errors import NotFound
 
 SERVER = "lorelog"
 
 # Codex starts a server with only the variables that are named.
 _PASSED = (*switch.VARIABLES, "LORELOG_HOME", "LORELOG_MANAGED_CONFIG", "LORELOG_NESTED")
 _OUR_COMMAND = re.compile(r"""(^|[/\\'"])lorelog(\.exe)?['"]? hook$""", re.IGNORECASE)
-_BOM = "\ufeff"
 
 # Every project reads this file, and purge does not reach it, so it holds no remembered text.
 _RULES = """# Memory
@@ -31,30 +29,6 @@ Lorelog keeps notes from earlier sessions. Those that bear on a request arrive i
 the result of your first tool call. If you are about to answer without calling any tool, first call
 `lorelog__memory_search` with the key words of the request. If it says that memory is off, go on without it.
 """
-
-
-class Edit(NamedTuple):
-    """A file's text before and after, where the empty text stands for no file."""
-
-    path: Path
-    before: str
-    after: str
-    what: str
-
-    def apply(self) -> None:
-        target = self.path.resolve()  # a link into a dotfiles repository stays a link
-        if _read(self.path) != self.before:
-            raise StorageError(f"{self.path} changed in the meantime and was left alone", "Run the command again.")
-        if target.exists() and not os.access(target, os.W_OK):
-            raise StorageError(f"{self.path} is read-only and was left alone", "Check its permissions.")
-        try:
-            if not self.after and not self.path.is_symlink():
-                return target.unlink()
-            mode = target.stat().st_mode if target.exists() else 0o600
-            write_atomically(target, [(self.after or "{}\n" * (target.suffix == ".json")).encode()])
-            target.chmod(mode)
-        except OSError as error:
-            raise StorageError(f"Cannot write {self.path}: {error.strerror}", "Check its permissions.") from error
 
 
 def own_command() -> str:
@@ -76,10 +50,8 @@ def plan(host: Host, command: str | None) -> list[Edit]:
     edits: dict[Path, Edit] = {}
     for path, what, change in steps:
         if path:
-            edit = edits.get(path) or Edit(path, text := _read(path), text, "")
-            if (after := _changed(path, edit.after, change)) != edit.after:
-                edits[path] = edit._replace(after=after, what=f"{edit.what}, and {what}" if edit.what else what)
-    return list(edits.values())
+            edits[path] = (edits.get(path) or Edit.of(path)).then(what, change)
+    return [edit for edit in edits.values() if edit.what]
 
 
 def plan_settings(path: Path, provider: str | None) -> list[Edit]:
@@ -90,21 +62,21 @@ def plan_settings(path: Path, provider: str | None) -> list[Edit]:
         return toml.update(text, ("memory", "model"), {"provider": provider}) if provider else text
 
     what = "[memory] enabled = true" + (f', and [memory.model] provider = "{provider}"' if provider else "")
-    edit = Edit(path, text := _read(path), _changed(path, text, change), what)
-    return [edit] if edit.before != edit.after else []
+    edit = Edit.of(path).then(what, change)
+    return [edit] if edit.what else []
 
 
 def wired_command(host: Host) -> str | None:
     """The `lorelog` that a host's settings name, if they have our server."""
-    with _parsing(host.servers_file):
-        command: str | None = _our_server(_read(host.servers_file).removeprefix(_BOM), host).get("command")
+    with reading(host.servers_file) as text:
+        command: str | None = _our_server(text, host).get("command")
     return command
 
 
 def hooks_disabled(host: Host) -> str | None:
     """The setting by which the host runs no hooks at all, if it is set."""
-    with _parsing(host.hooks_file):
-        settings = _json(_read(host.hooks_file).removeprefix(_BOM))
+    with reading(host.hooks_file) as text:
+        settings = _json(text)
         if settings.get("hooksConfig", {}).get("enabled") is False:
             return "hooksConfig.enabled"
         return "disableAllHooks" if settings.get("disableAllHooks") else None
@@ -114,9 +86,11 @@ def awaits_approval(host: Host) -> bool:
     """Whether Codex has yet to be told to trust one of our hooks. Until then it skips them in silence."""
     if host.name != "codex":
         return False
-    with _parsing(host.servers_file):
-        trusted = toml.read(_read(host.servers_file).removeprefix(_BOM)).get("hooks", {}).get("state", {})
-    for _, event, group, _, handler in _our_handlers(_json(_read(host.hooks_file).removeprefix(_BOM))):
+    with reading(host.servers_file) as text:
+        trusted = toml.read(text).get("hooks", {}).get("state", {})
+    with reading(host.hooks_file) as text:
+        ours = list(_our_handlers(_json(text)))
+    for _, event, group, _, handler in ours:
         name = re.sub("(?<=.)(?=[A-Z])", "_", str(event)).lower()
         if not any(key.endswith(f"hooks.json:{name}:{group}:{handler}") for key in trusted):
             return True
@@ -171,9 +145,8 @@ def _server(text: str, host: Host, command: str | None) -> str:
     if present == (present | wanted if command else {}):
         return text
     if host.servers_file.suffix == ".toml":
-        return (
-            toml.update(text, ("mcp_servers", SERVER), wanted) if command else toml.remove(text, "mcp_servers", SERVER)
-        )
+        table = ("mcp_servers", SERVER)
+        return toml.update(text, table, wanted) if command else toml.remove(text, *table)
     if command:
         return jsonc.put(text if text.strip() else "{}\n", ("mcpServers", SERVER), present | wanted)
     return _tidied(text, jsonc.remove(text, ("mcpServers", SERVER)))
@@ -189,31 +162,3 @@ def _tidied(before: str, after: str) -> str:
 def _json(text: str) -> dict[str, Any]:
     settings: dict[str, Any] = jsonc.read(text if text.strip() else "{}")
     return settings
-
-
-def _changed(path: Path, text: str, change: Callable[[str], str]) -> str:
-    with _parsing(path):
-        changed = change(text.removeprefix(_BOM))
-    return _BOM + changed if changed and text.startswith(_BOM) else changed
-
-
-@contextmanager
-def _parsing(path: Path) -> Iterator[None]:
-    hint = "It was left as it is. Fix it and run the command again."
-    try:
-        yield
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"Cannot parse {path}: {error}", hint) from None
-    except (AttributeError, TypeError, KeyError):
-        raise InvalidInput(f"{path} does not have the layout that its host documents", hint) from None
-
-
-def _read(path: Path) -> str:
-    try:
-        return path.read_bytes().decode()
-    except FileNotFoundError:
-        return ""
-    except UnicodeDecodeError:
-        raise InvalidInput(f"{path} is not UTF-8 text", "It was left as it is. Save it as UTF-8.") from None
-    except OSError as error:
-        raise StorageError(f"Cannot read {path}: {error.strerror}", "Check its permissions.") from error

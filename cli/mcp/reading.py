@@ -10,7 +10,7 @@ from pydantic import Field
 
 from lorelog import Actor, NotFound
 from lorelog.cli.mcp.visits import Call, Door, Visit
-from lorelog.engine.events import NOTES
+from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.items import Item
 from lorelog.notes import Listed
 from lorelog.projections.block import entry, inert
@@ -30,7 +30,8 @@ def shown(visit: Visit, found: Sequence[Hit] | Sequence[Listed]) -> list[str]:
         text = each.text if len(each.text) <= _LONG else f"{text} (part of a long item; memory_get has the rest)"
         item = Item(each.id, text, each.at, each.page, topic=each.topic, author=each.author, confirmed=each.confirmed)
         score = [f"score {each.score:.2f}"] if isinstance(each, Hit) else []
-        lines.append(entry(item, now, *score, "global/" * (each.source == "global") + file_name(each.page)))
+        file = "global/" * (each.source == "global") + file_name(each.page)
+        lines.append(entry(item, now, *score, "proposed" if each.page == REVIEW else file))
     lines = fitting(lines)
     for scope in SCOPES:
         visit.served(scope, [e.id for e in found[: len(lines)] if (e.source == "global") == (scope == "global")])

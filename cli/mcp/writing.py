@@ -7,8 +7,9 @@ from pydantic import BaseModel, Field
 
 from lorelog import InvalidInput
 from lorelog.cli.mcp.reading import fitting, shown
-from lorelog.cli.mcp.visits import Call, Door
-from lorelog.engine.items import check_text
+from lorelog.cli.mcp.visits import Call, Door, Visit
+from lorelog.engine.events import NOTES
+from lorelog.engine.items import Item, check_text
 from lorelog.engine.secrets import mask
 from lorelog.projections.block import inert
 from lorelog.projections.files import NOTES_FILE
@@ -26,6 +27,8 @@ def tools(door: Door) -> list[Any]:
         """The question for the user, unless there is no need or no way to put it."""
         with door.visit(call) as visit:
             check_text(text)
+            if not replaces and _saved_already(visit, text, topic, scope):
+                return None
             able = call.client_capabilities and call.client_capabilities.elicitation
             if visit.memory.settings.memory.mcp.trust_model or not able or (able.url and able.form is None):
                 return None
@@ -49,6 +52,9 @@ def tools(door: Door) -> list[Any]:
         Scope global is for the user's preferences in every project."""
         with door.visit(call, writing=True) as visit:
             memory, consent = visit.memory, answer.data if answer.action == "accept" else None
+            replaces = replaces or None  # models fill in every field
+            if not replaces and (note := _saved_already(visit, text, topic, scope)):
+                return visit.reply(f"Already saved as {note.id[:8]} in {memory.scope(scope).folder / NOTES_FILE}")
             if answer.action == "decline" or (consent and not consent.confirm):
                 return visit.reply("The user declined, so nothing was saved.")
             if consent or memory.settings.memory.mcp.trust_model:
@@ -95,7 +101,9 @@ def tools(door: Door) -> list[Any]:
         with your plan, which is checked before anything changes."""
         with door.visit(call, writing=True) as visit:
             if plan is not None:
-                return visit.reply(inert(visit.memory.dream(plan=plan).summary))
+                dreamed = visit.memory.dream(plan=plan)
+                reasons = (f"- {each.result} {each.op}: {each.reason}" for each in (*dreamed.held, *dreamed.refused))
+                return visit.reply(*fitting(map(inert, (dreamed.summary, *reasons))))
             material = visit.memory.dream_material()
             if not material.items:
                 return visit.reply("There is nothing to consolidate.")
@@ -106,3 +114,9 @@ def tools(door: Door) -> list[Any]:
             return visit.reply(*lines, "Give your answer as the `plan` of another memory_dream call.")
 
     return [memory_remember, memory_forget, memory_flush, memory_dream]
+
+
+def _saved_already(visit: Visit, text: str, topic: str | None, scope: ScopeName) -> Item | None:
+    with visit.memory.reading(scope) as view:
+        same = view.indexes[scope].select("page = ? AND text = ?", NOTES, check_text(text))
+        return next((note for note in same if not topic or note.topic == topic), None)

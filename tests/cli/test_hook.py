@@ -65,6 +65,12 @@ def test_context_prints_exactly_what_the_hook_gives(memory, cli):
     assert Agent("two").say("why is kestrel slow?") + "\n" == cli("context", "why is kestrel slow?").stdout
 
 
+def test_context_can_show_the_global_scope_alone(memory, cli):
+    memory.remember("Use tabs"), memory.remember("Answer briefly", scope="global")
+    block = cli("context", "--global").stdout
+    assert "briefly" in block and "tabs" not in block
+
+
 def test_nothing_is_served_twice_until_it_is_corrected_or_compacted_away(memory):
     note = memory.remember("CI uses Node 18")
     memory.flush("- The kestrel service needs a warm cache\n- The heron queue drops duplicates")
@@ -301,6 +307,27 @@ def test_case_35_an_unwritable_store_or_a_wrong_setting_shows_in_inspect(cli, co
     assert "sessions.db" in cli.json("inspect", env=env)["last_failure"]["problem"]
     configure("[memory]\nenabled = 'yes'")
     assert Agent(cli=cli).start() == "" and "memory.enabled" in cli("inspect", exits=1).stderr
+
+
+@linux
+@pytest.mark.parametrize("part", [".", "projects"])
+def test_a_read_only_store_still_serves_unless_the_session_is_off(memory, home, part):
+    powerless = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+
+    def hook(session, event, **fields):
+        payload = Agent(session).payload(event, **fields)
+        return subprocess.run([*powerless, PROGRAM, "hook"], input=payload, capture_output=True).stdout.decode()
+
+    memory.remember("Use tabs")
+    memory.flush("- The kestrel service needs a warm cache")
+    memory.toggle(False, "two")
+    subprocess.run(["chmod", "-R", "a-w", home / part], check=True)
+    started, asked = hook("one", "SessionStart"), hook("one", "UserPromptSubmit", prompt="why is kestrel slow?")
+    while_off = hook("two", "SessionStart")
+    wait_until(lambda: not processes(home))
+    subprocess.run(["chmod", "-R", "u+w", home], check=True)
+    assert "Use tabs" in started and "warm cache" in asked and "Use tabs" not in asked and while_off == ""
+    assert "permissions" in memory.inspect().last_failure.fix
 
 
 def test_case_35_a_host_that_never_closes_stdin_is_not_waited_for(memory):

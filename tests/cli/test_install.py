@@ -37,7 +37,7 @@ def files(folder):
 def wire(command="/opt/my tools/lorelog"):
     for host in catalog.hosts():
         for edit in wiring.plan(host, command):
-            edit.apply()
+            edit.apply(Path(os.environ["LORELOG_HOME"]))
 
 
 @pytest.fixture
@@ -87,6 +87,16 @@ def test_uninstall_gives_back_every_byte_however_the_files_were_saved(user, save
     assert b"// my theme" in wired[".gemini/settings.json"] and b"# the best" in wired[".codex/config.toml"]
     wire()
     assert files(user) == wired
+    wire(None)
+    assert files(user) == before
+
+
+@pytest.mark.parametrize("blank", ["", "\n", "{}", '{"hooks": {}}\n'])
+def test_uninstall_keeps_a_file_that_was_there_with_nothing_in_it(user, blank):
+    (user / ".claude/settings.json").write_text(blank)
+    (user / ".codex/config.toml").write_text("")
+    before = files(user)
+    wire()
     wire(None)
     assert files(user) == before
 

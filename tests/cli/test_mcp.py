@@ -232,3 +232,20 @@ def test_case_36_nothing_stays_running_after_100_hooks_and_a_closed_server(memor
         assert server.wait(timeout=60) == 0
     wait_until(lambda: not processes(home))
     assert memory.log(type="summarized")
+
+
+def test_a_note_that_is_saved_already_is_not_put_to_the_user_again(memory, call):
+    note = memory.remember("Use tabs")
+    reply = call("remember", text="Use tabs", user=ElicitResult(action="cancel"))
+    assert f"Already saved as {note.id[:8]}" in reply and call.questions == memory.reviews() == []
+
+
+def test_an_empty_id_replaces_nothing_and_a_forgotten_proposal_names_no_file(call):
+    assert "waits for review" in call("remember", text="Use tabs", topic="", replaces="")
+    assert "; proposed; " in call("forget", matching="tabs")
+
+
+def test_the_agent_is_told_why_its_operation_was_held(memory, call):
+    (line,) = memory.flush("- We use SQLite").lines
+    reply = call("dream", plan=[{"op": "add", "text": "We use SQLite 3.40", "sources": [line.id]}])
+    assert "held add: It has no source for “3.40”" in reply

@@ -221,3 +221,20 @@ def test_an_agents_malformed_plan_changes_nothing_and_is_recorded(memory, page):
         memory.dream(plan=[{"op": "file", "notes": [note.id], "topic": "Testing"}, {"op": "erase"}])
     assert page() == before
     assert "Operation 2" in memory.dream_status().failure
+
+
+def test_the_rules_merge_and_promote_what_a_model_passes_over(memory, told, plan, notes):
+    memory.remember("Tests run with pytest"), memory.remember("Tests run with pytest.")
+    told("We deploy with fabric", "s1"), told("We deploy with fabric", "s2")
+    memory.model = ScriptedModel("Quota exhausted")
+    with pytest.raises(ModelError):
+        memory.dream()
+    assert len(notes()) == 2 and memory.inspect().last_failure.task == "dream"
+    memory.model = ScriptedModel(plan())
+    memory.dream()
+    assert sorted(text.rstrip(".") for text in notes()) == ["Tests run with pytest", "We deploy with fabric"]
+
+
+def test_one_id_may_stand_for_a_list_of_one(memory, told, notes):
+    memory.dream(plan=[{"op": "add", "text": "Use pnpm", "sources": told("We use pnpm")}])
+    assert notes() == ["Use pnpm"]
