@@ -46,10 +46,13 @@ _PRIVATE_KEY = (
 )
 _URL_PASSWORD = (
     r"://(?>\[masked:[a-z-]+\]|[^\s:/\"'`]{0,128}):(?!\d{1,5}[/?#,])(?!//)((?:(?!://)[^\s\"`]){1,256}?)"
-    r"@(?=[\w\[${<.-]*+(?![^\s/?\"'`,]{0,64}@))"
+    r"@(?=[\w\[${<.-]*+(?![^\s/?\"'`,]{0,64}@|/\w{1,64}@[\w.-]+[/:]))"
 )
 _URL_TOKEN = r"https?://([A-Za-z0-9_-]{20,256})@"
-_HEADER = r"(?i)\b(?:bearer|authorization[\"']?[:=] ?[\"']?(?:basic|token|apikey)) +([\w.~+/=-]{7,}[\w=])"
+_HEADER = (
+    r"(?i)\b(?:(?:bearer|authorization[\"']?[:=] ?[\"']?(?:basic|token|apikey)) +"
+    r"|cookie: (?:[^\s;]{1,200}; ){0,9}[\w.-]{0,40}(?:session|sid)=)([\w.~+/=%-]{7,}[\w=])"
+)
 _FLAG = (
     r"(?:\bcurl\b[^\n]{0,300}? (?:-u|--user)[ =]?[\"']?[^\s:]{0,64}:|\b(?:mysql|mariadb)\w{0,9} [^\n]{0,200}?(?<= )-p"
     r"|\b(?:sshpass|(?:docker|podman|az) login[^\n]{0,200}?) -p ?|\bredis-cli[^\n]{0,200}? -a |(?i:identified by) ')"
@@ -123,7 +126,7 @@ def _finders(text: str) -> list[Callable[[str], Iterator[Span]]]:
         "'" in text and "identified by" in low
     ):
         finders.append(_flags)
-    if "auth" in low or "bearer " in low:
+    if "auth" in low or "bearer " in low or "cookie: " in low:
         finders += _headers, _assignments
     elif "key" in low or "pass" in low or "token" in low or "secret" in low or "pw" in low or "credential" in low:
         finders.append(_assignments)

@@ -41,6 +41,7 @@ SECRETS = [
     ("client_secret={}&grant=x", made_up(24)),
     ("curl -H 'Authorization: Bearer {}' x", made_up(32)),
     ("Authorization: Basic {}", "dXNlcjpwYXNzd29yZA=="),
+    ("curl -H 'Cookie: theme=dark; _app_session={}' x", made_up(32)),
     ("X-Api-Key: {}", made_up(24)),
     ("mysql -u root -p{} db", "S3cret9"),
     ("mysql -p{} db", "S3cret9"),
@@ -221,3 +222,8 @@ def test_what_only_names_or_resembles_a_secret_stays(text):
 def test_masking_twice_changes_nothing(parts):
     masked = mask("".join(parts))[0]
     assert mask(masked) == (masked, [])
+
+
+def test_no_part_of_a_password_with_an_at_sign_and_a_slash_stays():
+    assert mask("postgres://app:p@ss/w0rd@db/x")[0] == "postgres://app:[masked:password]@db/x"
+    assert mask("https://u:s3cr3t@r.invalid/pkg@1.0")[0] == "https://u:[masked:password]@r.invalid/pkg@1.0"
