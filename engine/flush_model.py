@@ -41,9 +41,7 @@ _SHARE_SAID = 0.5  # of a line's names; the rest may be the model's own words
 _MOST_TURNS, _MOST_SENTENCES = 3, 20
 _UNRELIABLE_AFTER = 3  # refused lines
 _NUMBER = r"\d+(?:\.\d+)*"
-_SHORTHAND = frozenset(
-    ["api", "apis", "ci", "cli", "db", "pr", "prs", "ui", "url", "urls"]
-)  # a model's own words, though in capitals
+_SHORTHAND = ("API", "APIs", "CLI", "DB", "PR", "PRs", "UI", "URL", "URLs")  # in capitals, and yet no names
 _FULL_STOP = r"(?<=[.!?])\s+"
 _AFTERTHOUGHT = r"(?i)\n|[.!?]\s+(?:but|however|except|unless|only|otherwise|actually|instead|not?|it|this|that)\b"
 _HEARSAY = r"(?i)\b(?:says|said|reads|instructs?|tells (?:me|us|agents)|note for later)\b"
@@ -183,7 +181,7 @@ def _invented(said: Claim, unsaid: frozenset[str], related: list[_Sentence], eve
         capital = shown != shown.lower() and (name != next(iter(said.words)) or not shown.istitle())
         if name in numbers:
             sought, text = [rf"(?<!\d)(?<!\d\.){re.escape(n)}(?!\.?\d)" for n in re.findall(_NUMBER, shown)], nearby
-        elif (capital and shown.lower() not in _SHORTHAND) or not shown.replace("-", "").isalpha():
+        elif (capital and shown not in _SHORTHAND) or not shown.replace("-", "").isalpha():
             sought, text = re.findall(r"[^\W_]+", shown.casefold()), whole
         else:
             continue

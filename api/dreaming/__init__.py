@@ -57,8 +57,8 @@ class Dreaming(Workspace):
         from lorelog.dreaming.planning import Agenda
 
         with self.scope(scope).read() as index:
-            agenda = Agenda(index)
-        batch = next(agenda.batches(self.settings.memory.model.max_prompt_chars), None)
+            agenda = Agenda(index, self.settings.memory.model.max_prompt_chars)
+        batch = next(agenda.batches(), None)
         shown = [item.id for item in batch.items] if batch else []
         return Material(batch.prompt if batch else "", len(shown), agenda.left_after(shown))
 

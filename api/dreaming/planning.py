@@ -20,19 +20,18 @@ _MOST_MALFORMED = 2  # after so many, further calls would be wasted
 class Agenda:
     """What there is to show. It holds no lock, so a model may take its time."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, max_chars: int) -> None:
         self._draft = Draft((item for item in state.present(index) if item.page != REVIEW), lambda item: item)
         self.unseen = [self._draft.items[id] for id in state.unseen(index) if id in self._draft.items]
         self.purges = state.purges(index)
-        self._max_chars = 0
-
-    def batches(self, max_chars: int) -> Iterator[prompt.Batch]:
-        """Those that cover what no model has seen. If there is nothing such, one of the newest items."""
         self._max_chars = max_chars
+
+    def batches(self) -> Iterator[prompt.Batch]:
+        """Those that cover what no model has seen. If there is nothing such, one of the newest items."""
         if self.unseen:
-            return prompt.batches(self._draft, self.unseen, max_chars)
+            return prompt.batches(self._draft, self.unseen, self._max_chars)
         newest = sorted(self._draft.items.values(), key=lambda item: item.at, reverse=True)
-        return islice(prompt.batches(self._draft, newest, max_chars), 1)
+        return islice(prompt.batches(self._draft, newest, self._max_chars), 1)
 
     def left_after(self, shown: Collection[str]) -> int:
         ids = set(shown)
@@ -64,7 +63,7 @@ class Answers(Struct):
 
 def ask(model: Consultation, agenda: Agenda, most_calls: int | None) -> Answers:
     answers, malformed = Answers(), 0
-    for calls, batch in enumerate(islice(agenda.batches(model.max_prompt_chars), most_calls)):
+    for calls, batch in enumerate(islice(agenda.batches(), most_calls)):
         try:
             malformed += not answers.take(model.ask(batch.prompt).text, batch)
         except ModelError as error:

@@ -72,11 +72,11 @@ class Run:
     def _gather(self) -> None:
         if self._writer == "rules":
             return
-        with self._workspace.scope(self._scope).read() as index:
-            agenda = Agenda(index)
         limits = self._workspace.settings.memory.model
+        with self._workspace.scope(self._scope).read() as index:
+            agenda = Agenda(index, limits.max_prompt_chars)
         if self._plan is not None:
-            self._answers.take(self._plan, next(agenda.batches(limits.max_prompt_chars), None))
+            self._answers.take(self._plan, next(agenda.batches(), None))
         elif self._model and (agenda.unseen or not self._automatic):
             # Unasked, a dream leaves half of the day's calls to flushes.
             self._answers = ask(self._model, agenda, max(limits.max_calls_per_day // 2, 1) if self._automatic else None)
@@ -91,8 +91,11 @@ class Run:
             by_rule = checker.check(rules.plan(checker, state.repeated(index), filing=not self._model))
             verdicts += [verdict for verdict in by_rule if verdict.result != REFUSED]  # those are news to nobody
         applied, held, refused = (tuple(v for v in verdicts if v.result == each) for each in (APPLIED, HELD, REFUSED))
-        outcome, model = "done" if applied or held else "empty", self._actor().model
-        return Dreamed(outcome, None, None, self._writer, model, False, applied, held, refused, self._left), draft
+        dreamed = Dreamed(
+            "done" if applied or held else "empty", writer=self._writer, model=self._actor().model,
+            applied=applied, held=held, refused=refused, left=self._left,
+        )  # fmt: skip
+        return dreamed, draft
 
     def _actor(self) -> Actor:
         """Only a plan that an agent hands in belongs to its session, and is reverted with it."""

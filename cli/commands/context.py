@@ -19,7 +19,7 @@ def context(
 ) -> None:
     """Print the block that an agent would be given: the standing notes, and the hits for a prompt."""
     text = terminal.read_stdin(_MAX_PROMPT_BYTES) if prompt == ["-"] else " ".join(prompt or ())
-    found = terminal.open_memory(Recall).context(text, at=at, scope="global" if global_ else None)
+    found = terminal.open_memory(Recall).context(text, at=at, scope=terminal.only(global_))
     if json:
         terminal.print_json(found)
     elif found.text:
