@@ -24,22 +24,23 @@ throw threw thrown,understand understood,wake woke woken,wear wore worn,win won,
 
 # Words of everyday speech and programming. A small store cannot tell that they are common, so this list does.
 EVERYDAY = """able across act activity actually add advice age ago agree allow almost alone along always amount answer
-app appear approach area around ask available away back bad based become begin believe best better big bit book bring
-bug business buy call care carry case cause certain chance change check child choice choose city class clear close code
-come common company complete consider continue correct cost country couple course create current data day decide default
-describe detail difference different difficult early easy effect end enjoy enough error especially even event exactly
-example expect experience explain face fact fail family far fast faster favorite favourite feel file finally find fine
-finish first fix focus folder follow free friend full fun function future game general get give go good great group
-guess half hand happen hard head hear help high hold home hope hour house huge idea important improve include
-information input instead interest issue job keep kid kind know large last late later learn least leave less let level
-life line list little live long look lot love low main make matter maybe mean meet method mind minute moment money month
-morning move name need never new next nice night note nothing notice number often old one open opinion output part
-people perhaps person pick piece place plan play point possible pretty probably problem project provide put question
-quick quite raise rather read ready real reason recent recommend remember remove result return right room run say school
-second see seem sense set several share short show side similar simple since small soon sorry sound special spend start
-step stop story strong stuff suggest support suppose sure take talk tell test think thought three time tip today
-together tomorrow tonight top true try turn two type understand update use useful user usually value wait walk want
-watch way week weekend well whole wish wonder word work world worry write wrong year yesterday young"""
+app appear apply approach area around ask available away back bad based become begin believe best better big bit book
+bring bug business buy call care carry case cause certain chance change check child choice choose city class clear close
+code come common company complete consider continue copy correct cost country couple course create current data day
+decide default delete describe detail difference different difficult early easy edit effect end enjoy enough error
+especially even event exactly example expect experience explain face fact fail family far fast faster favorite favourite
+feel file finally find fine finish first fix focus folder follow free friend full fun function future game general get
+give go good great group guess half hand happen hard head hear help high hold home hope hour house huge idea implement
+important improve include information input instead interest issue job keep kid kind know large last late later learn
+least leave less let level life line list little live long look lot love low main make matter maybe mean meet method
+mind minute moment money month morning move name need never new next nice night note nothing notice number often old one
+open opinion output part people perhaps person pick piece place plan play point possible pretty print probably problem
+project provide put question quick quite raise rather read ready real reason recent recommend remember remove result
+return right room run save say school second see seem sense set several share short show side similar simple since small
+soon sorry sound special spend start step stop story strong stuff suggest support suppose sure take talk tell test think
+thought three time tip today together tomorrow tonight top true try turn two type understand update use useful user
+usually value wait walk want watch way week weekend well whole wish wonder word work world worry write wrong year
+yesterday young"""
 
 MONTHS = (
     "january", "february", "march", "april", "may", "june",
@@ -48,7 +49,10 @@ MONTHS = (
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 # Words with which people put something right.
-CORRECTING = "actually anymore changed corrected correction instead longer moved now replaced switched update wrong"
+CORRECTING = """actually anymore changed corrected correction instead longer migrated moved now replaced switched update
+wrong"""
+ANNOUNCING = "actually correction update"  # as a first word, they leave no doubt
+RETIRING = ("switched from", "moved from", "migrated from", "changed from", "instead of")  # before the old value
 
 # Parts of the lines that matter most in a pasted log.
 TROUBLE = (b"err", b"exception", b"fail", b"fatal", b"panic", b"warn", b"denied", b"refused", b"killed", b"timeout")

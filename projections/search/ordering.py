@@ -12,9 +12,11 @@ COMPARED_CHARS = 600
 SHORT_CHARS = 200  # in a longer text, a correcting word may be about anything
 ALIKE = 0.5  # hits that share less of their words are no repeats
 RESTATES, CORRECTS = 0.6, 0.3  # the share of an older hit's words in a newer one, without and with a correcting word
+ALL, MOST, SOME = 0.99, 0.65, 0.35  # of what the older hit has of the query, the share that the newer one has too
 
 _FILLER = frozenset(english.FILLER.encode().split())
 _CORRECTING = frozenset(english.CORRECTING.encode().split())
+_ANNOUNCING = frozenset(english.ANNOUNCING.encode().split())
 _LETTERS = bytes(code if code > 127 or chr(code).isalnum() else 32 for code in range(256))
 
 
@@ -31,7 +33,7 @@ class Ranked(Struct):
 
 def arrange(hits: Sequence[Ranked], mmr_lambda: float) -> list[Ranked]:
     """`hits` come by merit. Takes time by the square of their number."""
-    said = [frozenset(hit.item.text[:COMPARED_CHARS].lower().encode().translate(_LETTERS).split()) for hit in hits]
+    said = [frozenset(_words(hit)) for hit in hits]
     words = [each - _FILLER for each in said]
     waiting, order = dict.fromkeys(range(len(hits)), 0.0), list[int]()  # each with its likeness to a hit above it
     while waiting:
@@ -63,6 +65,18 @@ def _corrects(new: Ranked, old: Ranked, shared: float, says_so: bool) -> bool:
         return False
     asked = old.match.words
     answered = sum(value for term, value in asked.items() if term in new.match.words) / (sum(asked.values()) or 1)
-    if says_so and max(len(new.item.text), len(old.item.text)) <= SHORT_CHARS and answered > 0.65:
+    if says_so and max(len(new.item.text), len(old.item.text)) <= SHORT_CHARS:
+        return answered > MOST or (answered > SOME and _names(_words(new), set(_words(old)) - _FILLER))
+    return answered > ALL and shared >= RESTATES and len(new.item.text) <= max(SHORT_CHARS, 2 * len(old.item.text))
+
+
+def _names(new: list[bytes], old: set[bytes]) -> bool:
+    """Whether a correction points at an older text, as "Correction: the staging port" and "moved from jest" do."""
+    if new[0] in _ANNOUNCING and len(old.intersection(new)) > 1:
         return True
-    return answered > 0.99 and shared >= RESTATES and len(new.item.text) <= max(SHORT_CHARS, 2 * len(old.item.text))
+    before = (b" ".join(new[at : at + 2]) for at, word in enumerate(new[2:]) if word in old)
+    return any(phrase.decode() in english.RETIRING for phrase in before)
+
+
+def _words(hit: Ranked) -> list[bytes]:
+    return hit.item.text[:COMPARED_CHARS].lower().encode().translate(_LETTERS).split()

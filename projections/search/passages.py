@@ -17,7 +17,6 @@ MAX_CHUNK_BYTES = 240
 MAX_PASSAGE_CHUNKS = 40
 SHORT_CHARS = 300
 
-_FILLER = frozenset(english.FILLER.encode().split())
 _SENTENCE_ENDS = [(end.encode(), f"{end}\n".encode()) for end in (". ", "? ", "! ", "。", "？", "！")]
 _T = TypeVar("_T")
 _DIGITS = b"0123456789"

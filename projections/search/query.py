@@ -73,12 +73,16 @@ class Vocabulary:
         return sorted(words, key=lambda word: -word.weight)
 
     def kin(self, word: Word) -> tuple[str, ...]:
-        """`postgresql` for `postgres`, and the other way round."""
+        """`postgresql` for `postgres`, and the other way round. `3.11.4` for `3.11`."""
+        if _is_version(word.term):
+            return _commonest(self.extensions(word.term + "."))
         found = Counter(self.counts([word.term[:end] for end in range(MIN_ROOT, len(word.term))]))
         if len(word.term) >= (MIN_ROOT if word.items else 3):
-            for scope in self._scopes:
-                found.update(scope.extensions(word.term, MAX_KIN))
+            found += self.extensions(word.term)
         return _commonest(found)
+
+    def extensions(self, start: str) -> Counter[str]:
+        return sum((Counter(scope.extensions(start, MAX_KIN)) for scope in self._scopes), Counter())
 
     def respelled(self, spelling: str) -> tuple[str, ...]:
         """The terms of the words that are one slip of the hand away. Few slips are in the first letter."""
@@ -87,6 +91,10 @@ class Vocabulary:
         guesses = {head + letter + tail[drop:] for head, tail in cuts for letter in ("", *letters) for drop in (0, 1)}
         guesses |= {head + tail[1::-1] + tail[2:] for head, tail in cuts}
         return _commonest(self.counts({term for term in map(analysis.term, guesses) if not is_filler(term)}))
+
+
+def _is_version(term: str) -> bool:
+    return "." in term and term[0].isdigit()
 
 
 def _commonest(counts: dict[str, int]) -> tuple[str, ...]:
@@ -114,6 +122,7 @@ def understand(text: str, vocabulary: Vocabulary, today: date, *, guessing: bool
     if len(query.words) > MAX_WORDS:
         query.words = [word for word in query.words if word.items][:MAX_WORDS]
     spellings = {analysis.term(word): word for word in analysis.plain_words(found)}
+    spellings |= {word.term: word.term for word in query.words if _is_version(word.term)}
     guesses = MAX_GUESSES * guessing
     for word in query.words:
         if (spelling := spellings.get(word.term)) and not word.everyday:

@@ -1,7 +1,7 @@
 """One ranking of the items of several scopes."""
 
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from itertools import accumulate
 
@@ -13,7 +13,7 @@ from lorelog.projections.search.ordering import Ranked, arrange
 from lorelog.projections.search.postings import Postings
 from lorelog.projections.search.query import Query, Vocabulary, Word, understand
 from lorelog.projections.search.scoring import Likeness, Match, Scorer
-from lorelog.projections.search.terms import NUMBER_MASK, is_journal_key
+from lorelog.projections.search.terms import NUMBER_MASK
 
 POOL = 30  # candidates of each scope that are scored in full
 ARRANGED = 15  # the best hits, among which variety and corrections count
@@ -53,6 +53,13 @@ class Tuning(Struct, frozen=True):
     text_weight: float = 0.3
 
 
+class _Scored(Struct):
+    merit: float
+    relevance: float
+    match: Match
+    factors: dict[str, float]
+
+
 def search(
     scopes: dict[str, sqlite3.Connection],
     query: str,
@@ -61,7 +68,6 @@ def search(
     limit: int,
     tuning: Tuning,
     relevant: bool = False,
-    exclude: Collection[str] = (),
     meaning: Mapping[str, Likeness] | None = None,
 ) -> list[Hit]:
     """The best items for `query`, best first. With `relevant`, only those that bear on it enough to give unasked."""
@@ -72,11 +78,11 @@ def search(
     if relevant:
         from lorelog.projections.search.relevance import bearing
 
-        words, matches = None, [*bearing(query, postings, vocabulary, now.date(), tuning.weights, exclude)]
+        words, matches = None, [*bearing(query, postings, vocabulary, now.date(), tuning.weights)]
     else:
         asked = understand(query, vocabulary, now.date(), guessing=True)
         words, pool = asked.words, max(POOL, limit + limit // 2)
-        matches = [*_matches(postings, asked, pool, tuning, exclude, meaning or {})]
+        matches = [*_matches(postings, asked, pool, tuning, meaning or {})]
     fair = FAIR_MATCH * sum(word.weight for word in words or ()) if meaning else None
     ranked = _rank(scopes, matches, max(limit, ARRANGED), now, tuning, fair)
     ranked[:ARRANGED] = arrange(ranked[:ARRANGED], tuning.mmr_lambda)
@@ -87,20 +93,15 @@ def search(
 
 
 def _matches(
-    postings: dict[str, Postings],
-    query: Query,
-    pool: int,
-    tuning: Tuning,
-    exclude: Collection[str],
-    meaning: Mapping[str, Likeness],
+    postings: dict[str, Postings], query: Query, pool: int, tuning: Tuning, meaning: Mapping[str, Likeness]
 ) -> Iterator[Match]:
     for name, scope in postings.items():
         scorer = Scorer(name, scope, query, meaning.get(name))
-        lines = scorer.best(scorer.matching(), pool, tuning.weights, exclude)
+        lines = scorer.best(pool, tuning.weights)
         if likeness := meaning.get(name):
             near = {id for id in likeness.nearest(pool // 2) if likeness.of(id) > UNRELATED}
             lines += scorer.lines(near - {line.id for line in lines})
-        yield from (match for match in scorer.score(lines, spread=True) if match.line.id not in exclude)
+        yield from scorer.score(lines, spread=True)
 
 
 def _rank(
@@ -115,26 +116,26 @@ def _rank(
     best_text = max([fair or 0, *(match.score for match in matches)]) or 1
     scored = []
     for match in matches:
-        journal, factors = is_journal_key(match.line.key), {}
-        relevance = match.score / best_text
+        relevance, factors = match.score / best_text, {}
         if fair is not None:
             factors["meaning"] = match.meaning
             relevance = tuning.text_weight * relevance + tuning.vector_weight * MEANING_SCALE * match.meaning
-        factors["source"] = weight = tuning.weights.get("session" if journal else match.scope, 1)
+        factors["source"] = weight = tuning.weights.get(match.source, 1)
         days = max(now.timestamp() - match.line.time, 0) / 86400
-        fading = journal and tuning.half_life_days and not match.date
+        fading = match.source == "session" and tuning.half_life_days and not match.date
         factors["age"] = age = 1 - AGE_SHARE * (1 - 0.5 ** (days / tuning.half_life_days)) if fading else 1
         if relevance * weight > 0:
-            scored.append((round(relevance * weight * age, 9), relevance * weight, match, factors))
-    scored.sort(key=lambda each: (-each[0], -each[2].line.time, each[2].line.id))
-    top = [*{each[2].line.id: None for each in scored}][:count]
-    first = {each[2].line.id: each for each in reversed(scored)}
-    best = max((first[id][1] for id in top), default=1)
+            scored.append(_Scored(round(relevance * weight * age, 9), relevance * weight, match, factors))
+    once: dict[str, _Scored] = {}
+    for each in sorted(scored, key=lambda each: (-each.merit, -each.match.line.time, each.match.line.id)):
+        once.setdefault(each.match.line.id, each)
+    top = [*once.values()][:count]
+    best = max((each.relevance for each in top), default=1)
     sql = f"SELECT {ITEM_COLUMNS} FROM versions WHERE n = ?"
     return [
-        Ranked(item, match, relevance / best, merit / best, factors["source"], factors)
-        for merit, relevance, match, factors in map(first.__getitem__, top)
-        for item in map(to_item, scopes[match.scope].execute(sql, (match.line.key & NUMBER_MASK,)))
+        Ranked(to_item(row), each.match, each.relevance / best, each.merit / best, each.factors["source"], each.factors)
+        for each in top
+        for row in scopes[each.match.scope].execute(sql, (each.match.line.key & NUMBER_MASK,))
     ]
 
 
@@ -156,7 +157,7 @@ def _hit(hit: Ranked, score: float, now: datetime, words: list[Word] | None) -> 
     parts = {name: value for name, value in added.items() if value}
     parts |= {name: value for name, value in factors.items() if value != 1 or name not in ("heading", "source", "age")}
     return Hit(
-        item.id, item.text, "session" if is_journal_key(match.line.key) else match.scope, item.at, item.ref,
+        item.id, item.text, match.source, item.at, item.ref,
         score, staleness(item, now), item.topic, item.page, item.session, item.author, item.confirmed, snippet,
         {name: round(value, 3) for name, value in parts.items()},
     )  # fmt: skip

@@ -3,7 +3,7 @@
 An item bears on a passage if it has a fair share of all that the passage says, and more than chance would give it.
 """
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import date
 from math import log2, log10
 
@@ -29,12 +29,7 @@ POOL = 20  # candidates of each scope, shared among the passages
 
 
 def bearing(
-    prompt: str,
-    scopes: Mapping[str, Postings],
-    vocabulary: Vocabulary,
-    today: date,
-    weights: Mapping[str, float],
-    exclude: Collection[str],
+    prompt: str, scopes: Mapping[str, Postings], vocabulary: Vocabulary, today: date, weights: Mapping[str, float]
 ) -> Iterator[Match]:
     """The matches of items that bear on the prompt. An item may match several passages."""
     hopeful = _hopeful(prompt, vocabulary)
@@ -49,7 +44,7 @@ def bearing(
         held = []
         for name, postings in scopes.items():
             scorer = Scorer(name, postings, query)
-            best = scorer.best(scorer.matching(), POOL // max(len(hopeful), 2), weights, exclude)
+            best = scorer.best(POOL // max(len(hopeful), 2), weights)
             held.append((scorer, {line: _evidence(scorer, line, needed, today) for line in best}))
         if any(evidence >= needed for _, lines in held for evidence in lines.values()):
             for scorer, lines in held:
@@ -64,7 +59,7 @@ def _hopeful(prompt: str, vocabulary: Vocabulary) -> list[tuple[Passage, list[Wo
     vocabulary.counts({term for _, terms in read for term in terms})
     # That the store lacks a word tells little in a small one, and in a large one that the subject is foreign.
     rare, foreign = vocabulary.rare_weight, min(0.45 * log10(vocabulary.size + 1), 1.5)
-    hopeful = []
+    hopeful = {}
     for place, (passage, terms) in enumerate(read):
         words = vocabulary.weigh(terms)
         known = [_worth(word) for word in words if word.items]
@@ -74,10 +69,9 @@ def _hopeful(prompt: str, vocabulary: Vocabulary) -> list[tuple[Passage, list[Wo
         least = LEAST[passage.kind] + PER_DOUBLING * log2(passage.rivals)
         needed = max(least * rare, min(COVER * said, ENOUGH * rare))
         if words and (sum(known) >= needed or place < 2):  # the first may yet match by a date or a related form
-            hopeful.append(
-                (passage.kind == PASTED, place >= 2, -sum(known[:3]) / needed, place, passage, words, needed)
-            )
-    return [each[4:] for each in sorted(hopeful)[:MAX_PASSAGES]]
+            rank = passage.kind == PASTED, place >= 2, -sum(known[:3]) / needed, place
+            hopeful[rank] = passage, words, needed
+    return [hopeful[rank] for rank in sorted(hopeful)[:MAX_PASSAGES]]
 
 
 def _worth(word: Word) -> float:

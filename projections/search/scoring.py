@@ -1,7 +1,7 @@
 """How well the items of one scope match a query: by their own words, their heading, their date and their neighbours."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Protocol
 
 from msgspec import Struct
@@ -58,6 +58,10 @@ class Match(Struct):
     share: float = 1.0  # what the part of the query that it matched counts for
 
     @property
+    def source(self) -> str:
+        return _source(self.scope, self.line.key)
+
+    @property
     def score(self) -> float:
         return (sum(self.words.values()) + self.context + self.date) * self.heading * self.share
 
@@ -65,6 +69,10 @@ class Match(Struct):
 def brevity(size: int) -> float:
     """A word says less of a long text. The scale is fixed, so that scores compare between scopes."""
     return float((1 + (size / PIVOT_BYTES) ** 2) ** (-LENGTH_POWER / 2))
+
+
+def _source(scope: str, key: int) -> str:
+    return "session" if is_journal_key(key) else scope
 
 
 def _line(n: int, size: int, journal: bool, id: str, time: float) -> Line:
@@ -95,7 +103,7 @@ class Scorer:
     def is_dated(self, line: Line) -> bool:
         return line.key in self._dated
 
-    def matching(self) -> BitMap:
+    def _matching(self) -> BitMap:
         """The items worth scoring. A date alone finds items only for a query that says little else."""
         found = BitMap()
         for levels in self._levels:
@@ -103,9 +111,9 @@ class Scorer:
                 found |= levels[0][0]
         return found | self._dated if all(word.everyday for word in self.words) else found
 
-    def best(self, among: BitMap, wanted: int, weights: Mapping[str, float], exclude: Collection[str]) -> list[Line]:
+    def best(self, wanted: int, weights: Mapping[str, float]) -> list[Line]:
         """About the best lines by what they hold themselves, best first."""
-        if not among:
+        if not (among := self._matching()):
             return []
         weighted = [(self._dated & among, DATE_WEIGHT)]
         for word, levels in zip(self.words, self._levels, strict=True):
@@ -116,13 +124,13 @@ class Scorer:
         groups = (among & self._headed, HEADING_BOOST), (among - self._headed, 1.0)
 
         def factor(key: int) -> float:
-            return brevity(typical_size(key)) * weights.get("session" if is_journal_key(key) else self._scope, 1)
+            return brevity(typical_size(key)) * weights.get(_source(self._scope, key), 1)
 
         sql = f"SELECT {_LINE} FROM json_each(?) CROSS JOIN items ON n = value & {NUMBER_MASK} WHERE {_SERVED}"
-        asked = wanted
+        asked = wanted  # more, if some of those found are not served
         while True:
             keys_found = candidates.best(self._db, weighted, groups, factor, asked)
-            lines = [_line(*row) for row in self._db.execute(sql, (as_json(keys_found),)) if row[3] not in exclude]
+            lines = [_line(*row) for row in self._db.execute(sql, (as_json(keys_found),))]
             if len(lines) >= wanted or len(keys_found) < asked:
                 return lines
             asked *= 2

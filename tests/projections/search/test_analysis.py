@@ -58,6 +58,7 @@ def test_case_05_not_every_word_is_needed(load, found):
         ("-f", "Pass -f to overwrite", "Pass -F for a fixed string"),
         ("--no-verify", "Never push with --no-verify", "No need to verify"),
         ("3.11", "We need Python v3.11", "We need 11 or 3"),
+        ("1.26", "Pin urllib3 to v1.26.18", "Pin requests to 2.26.1"),
         ("user_store.py", "See src/db/user_store.py:42", "Store a user, in py"),
         ("HTTPServer", "Start the http_server", "The server is HTTP"),
         ("3f9a2c1", "Fixed in 3f9a2c1d8e7b", "Fixed in 3f9a2c2"),

@@ -71,6 +71,9 @@ def test_may_as_a_verb_is_no_date(load, found):
         ("CI uses Node 18", "CI uses Node 22 since the runner image was rebuilt", "which node does CI use"),
         ("The staging port is 5432", "Correction: staging listens on port 5433, behind the proxy", "staging port"),
         ("We deploy with fabric", "We no longer deploy with fabric, and use ansible instead", "how to deploy"),
+        ("The staging database is on port 5433", "Correction: staging moved to port 6000", "staging database port"),
+        ("API rate limit is 100 calls a minute", "Update: the API rate limit is 500", "rate limit calls per minute"),
+        ("Tests run with jest", "We switched from jest to vitest", "run jest tests"),
     ],
 )
 def test_a_correction_ranks_above_what_it_corrects(load, found, old, new, query):
@@ -78,8 +81,11 @@ def test_a_correction_ranks_above_what_it_corrects(load, found, old, new, query)
     assert found(query) == [1, 0] and found(query, limit=1) == [1]
 
 
-def test_a_newer_note_on_something_else_is_no_correction(load, found):
-    load({"text": "Staging timeout is 30s", "days": 20}, "Production timeout is now 90s")
+@pytest.mark.parametrize(
+    "new", ["Production timeout is now 90s", "Correction: production timeout is 90s", "Staging moved from Oslo to Riga"]
+)
+def test_a_newer_note_on_something_else_is_no_correction(load, found, new):
+    load({"text": "Staging timeout is 30s", "days": 20}, new)
     assert found("staging timeout") == [0, 1]
 
 

@@ -54,6 +54,11 @@ def test_everyday_words_count_only_when_they_are_all_that_is_asked(load, given):
     assert given("How are you today?") == given("I ran a marathon to test my new shoes") == []
 
 
+def test_a_plain_verb_of_programming_is_no_subject(load, given):
+    load("Never edit an applied revision", "Delete branches after merging", *FIVE)
+    assert given("edit the README") == given("delete that comment") == []
+
+
 def test_the_shop_keeps_its_recall_and_its_silence(memory, given):
     memory.import_path(SHOP / "notes.jsonl")
     cases = [json.loads(line) for line in (SHOP / "queries.jsonl").read_text("utf-8").splitlines()]
