@@ -2,10 +2,11 @@
 
 import heapq
 from bisect import bisect_left
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from datetime import UTC, datetime
 from itertools import islice, repeat
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 
@@ -23,6 +24,7 @@ from lorelog.projections.schema import ITEM_COLUMNS, to_item
 from lorelog.projections.search.terms import as_json
 from lorelog.projections.sifting import ORDER
 from lorelog.store import held
+from lorelog.store.scope import Scope
 from lorelog.workspace import ScopeName, When, use_case
 
 _PICKED = "json_each(?) CROSS JOIN versions ON n = value WHERE text IS NOT NULL"
@@ -68,6 +70,10 @@ class Entry(Struct, frozen=True):
 
 # An event's scope, and its row in that scope's index.
 Key = tuple[ScopeName, int]
+Stamps = dict[str, tuple[int, int]]
+
+# A filter changes with every key, and reading all the text takes several times as long as looking through it.
+_read = WeakKeyDictionary[Scope, tuple[Hashable, Stamps, sifting.Sheet]]()
 
 
 class Outline(Browsing):
@@ -76,8 +82,7 @@ class Outline(Browsing):
         """A value that changes with every write, and the number of things that wait for review."""
         with self.reading() as view:
             blocks = tuple(item.id for name in view.indexes for item in held.waiting(self.scope(name)))
-            # A rebuild adds no event, and may number the rows anew.
-            ends = tuple((*view.indexes[n].heads(), files.stamp(self.scope(n).database.path)) for n in view.indexes)
+            ends = tuple(_position(self.scope(name), index) for name, index in view.indexes.items())
             return (ends, blocks), len(blocks) + sum(index.count(REVIEW) for index in view.indexes.values())
 
     @use_case
@@ -87,12 +92,12 @@ class Outline(Browsing):
         With `words`, only what holds every one of them, in its text or a name. A `glance` is quick however much is
         stored, and may miss some of that.
         """
-        sought, found = plain(words).split(), list[Page]()
+        sought, found = sifting.fold(words).split(), list[Page]()
         with self.reading() as view:
             moment = None if at is None else moment_of(view, at)
             for scope, index in reversed(view.indexes.items()):
                 past = past_of(index, moment) if moment else None
-                found += _pages(index, scope, self.scope(scope).folder, sought, past, glance)
+                found += _pages(index, scope, self.scope(scope), sought, past, glance)
         return sorted(found, key=lambda page: page.name, reverse=True)
 
     @use_case
@@ -167,23 +172,36 @@ class Outline(Browsing):
 
 
 def _pages(
-    index: Index, scope: ScopeName, folder: Path, words: list[str], past: Past | None, glance: bool
-) -> Iterator[Page]:
-    stamps = {} if glance or past is not None else _stamps(index)
-    if not words and past is None:
-        stamps.setdefault(NOTES, (0, 0))
-        yield from (Page(scope, name, folder, stamp[0], stamp) for name, stamp in stamps.items())
-        return
-    picked = sifting.versions(index, words, past, glance=glance)
-    for name, numbers in picked.items():
-        yield Page(scope, name, folder, len(numbers), stamps.get(name, (0, 0)), numbers)
-    for name, stamp in stamps.items():
-        title = f"{'project' if scope == 'workspace' else scope} {files.file_name(name)}".lower()
-        if name not in picked and all(word in title for word in words):
-            yield Page(scope, name, folder, stamp[0], stamp)
+    index: Index, name: ScopeName, scope: Scope, words: list[str], past: Past | None, glance: bool
+) -> list[Page]:
+    stamps: Stamps = {}
+    position = _position(scope, index)
+    if scope in _read and _read[scope][0] != position:
+        del _read[scope]  # at once, since it may hold what has been purged
+    if past is not None:
+        picked = sifting.sift(index, sifting.sheet(index, past), words) if words else sifting.versions(index, past)
+    elif not words:
+        stamps, picked = {NOTES: (0, 0)} | _stamps(index), {}
+    elif glance:
+        picked = sifting.sift(index, sifting.sheet(index, glancing_for=words), words)
+    else:
+        if scope not in _read:
+            _read[scope] = position, _stamps(index), sifting.sheet(index)
+        _, stamps, sheet = _read[scope]
+        picked = sifting.sift(index, sheet, words)
+    found = [Page(name, page, scope.folder, len(ns), stamps.get(page, (0, 0)), ns) for page, ns in picked.items()]
+    for page, stamp in stamps.items():
+        title = f"{'project' if name == 'workspace' else name} {files.file_name(page)}".lower()
+        if page not in picked and all(word in title for word in words):
+            found.append(Page(name, page, scope.folder, stamp[0], stamp))
+    return found
 
 
-def _stamps(index: Index) -> dict[str, tuple[int, int]]:
+def _position(scope: Scope, index: Index) -> Hashable:
+    return *index.heads(), files.stamp(scope.database.path)  # a rebuild adds no event, and may number the rows anew
+
+
+def _stamps(index: Index) -> Stamps:
     rows = index.db.execute("SELECT page, count(*), max(n) FROM items GROUP BY page")
     return {page: (count, newest) for page, count, newest in rows if page != REVIEW}
 

@@ -18,7 +18,7 @@ from lorelog.cli.browser.prose import ADDED, CODE, MODEL, MUTED, inline, text
 from lorelog.cli.browser.review_tab import ReviewTab
 from lorelog.cli.browser.tab import Tab
 from lorelog.cli.terminal import ID_DIGITS
-from lorelog.engine.errors import Busy, LorelogError
+from lorelog.engine.errors import Busy, LorelogError, NotFound
 from lorelog.engine.identity import identify
 from lorelog.outline import Changed
 from lorelog.workspace import Workspace
@@ -317,5 +317,7 @@ class Browser(Desk):
 
 
 def _toggle(memory: "Memory") -> Pulse:
+    if not memory.agent_session():
+        raise NotFound("No agent session is running in this project", "`lorelog inspect` shows whether the hooks run.")
     memory.toggle(not _pulse(memory).enabled)
     return _pulse(memory)

@@ -1,6 +1,7 @@
 """The browser's work on the store. Whatever could wait or take long is done on one thread, in the order asked."""
 
 import asyncio
+import traceback
 from abc import abstractmethod
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -54,6 +55,12 @@ class Desk(App[None]):
 
     @abstractmethod
     def reload(self, then: Callable[[], None] | None = None) -> None: ...
+
+    def _fatal_error(self) -> None:
+        """Textual's own report shows local variables, which hold notes, and people paste such reports in public."""
+        from rich.text import Text
+
+        self.panic(Text(safe(traceback.format_exc())))
 
     def on_unmount(self) -> None:
         self.reader.close()

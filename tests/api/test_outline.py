@@ -29,6 +29,7 @@ def test_the_pages_of_every_moment_are_what_a_replay_gives(history):
     ("words", "found"),
     [
         ("E\u0301COLE", ["Une école"]),
+        ("ecole", ["Une école"]),
         ("語の", ["日本語のメモ"]),
         ("100%", ["100% of a_b!"]),
         ("a_b!", ["100% of a_b!"]),
@@ -41,6 +42,15 @@ def test_a_filter_is_plain_words_in_any_case_and_script(memory, words, found):
     for text in ("Une école", "日本語のメモ", "100% of a_b!", "1000 of axb"):
         memory.remember(text)
     assert shown(memory, words) == found
+
+
+def test_a_filter_follows_writes_and_knows_ids_and_days(memory):
+    first = memory.remember("Kestrel one")
+    assert shown(memory, "kestrel") == shown(memory, f"{first.id[:8]} one") == ["Kestrel one"]
+    import_lines(memory, {"text": "Kestrel two", "session": "s", "at": "2026-12-30T10:00:00Z"})
+    assert shown(memory, "kestrel 12-30") == ["Kestrel two"]
+    memory.forget(first.id)
+    assert shown(memory, "kestrel") == ["Kestrel two"] and shown(memory, "kestrel", at=first.event) == ["Kestrel one"]
 
 
 def test_a_glance_finds_rare_words_anywhere_and_only_true_matches(memory):

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 
 import pytest
 from stores import import_lines, texts
+from textual.worker import WorkerFailed
 
 from lorelog import Actor, Memory, sessions
 from lorelog.cli.browser.app import Browser
@@ -357,3 +358,18 @@ async def test_the_mouse_picks_rows_and_tabs(filled):
 def test_without_a_terminal_or_when_switched_off_it_says_so(cli):
     assert "needs a terminal" in cli("browse", exits=1).stderr
     assert "LORELOG_MEMORY" in cli("browse", env={"LORELOG_MEMORY": "0"}, exits=1).stderr
+
+
+@pytest.mark.parametrize("where", [(Browser, "_draw_panes"), (Memory, "undo")], ids=["drawing", "working"])
+@driven
+async def test_a_crash_is_reported_without_the_text_of_notes(filled, monkeypatch, capsys, where):
+    def broken(*_, **__):
+        note = filled.list()[0].text
+        raise ZeroDivisionError(len(note))
+
+    with pytest.raises((ZeroDivisionError, WorkerFailed)):
+        async with Window(filled) as window:
+            monkeypatch.setattr(*where, broken)
+            await window.press("u")
+    report = capsys.readouterr().err
+    assert "ZeroDivisionError" in report and "Answer briefly" not in report
