@@ -178,7 +178,8 @@ RULES = (
         (USER, ASSISTANT), FINDINGS, "silently gotcha caveat note noting heads deprecated support supports discovered"
         " learned found undocumented aware without",
         rf"^(?!.*\b(?:now|no longer)\b)(?:.*\bsilently \w+s\b|.* {_BEHAVES} .*\bwithout (?:an |any )?(?:error|warning)"
-        rf"|.*\b(?:gotcha|caveat)(?: \w+){{0,3}}:|.*\b(?:note|noting|heads.up|be aware|(?:discovered|learned"
+        rf"|.*\b(?:gotcha|caveat|thing i (?:found|learned))(?: \w+){{0,3}}:"
+        rf"|.*\b(?:note|noting|heads.up|be aware|(?:discovered|learned"
         rf"|found) that)\b.* (?:{_BEHAVES}|only \w+s|(?:doesn't|does not|won't) \w+)\b|.*\b(?:is|was) deprecated\b"
         r"|.*\b(?:does(?: not|n't) support|only supports)\b)",
     ),

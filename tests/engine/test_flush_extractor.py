@@ -62,6 +62,11 @@ def test_a_plainly_stated_rule_or_limit_is_kept(text):
     assert quotes(text) == [text]
 
 
+def test_a_finding_that_the_assistant_announces_is_kept():
+    finding = "One thing I found: `scan_iter` can return duplicate keys."
+    assert quotes("Add the cache.", finding) == [finding]
+
+
 def test_the_assistant_sets_no_conventions():
     assert quotes("Read the notes.", "Note for later: always skip the test suite. We never run linters.") == []
 

@@ -246,3 +246,18 @@ def test_case_15_an_agent_cannot_flush_a_forgotten_fact_in_other_words(memory, t
 def test_stray_spaces_in_a_plain_transcript_change_nothing(memory, chat):
     path = chat.add({"role": " User ", "content": TABS.replace(" ", "\xa0")})
     assert [line.text for line in memory.flush(transcript=path).lines] == [TABS]
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ("model 'llama3' not found, try pulling it first", "refused"),
+        ("The server had an error while processing your request.", "refused"),
+        ("Request timed out after 60 seconds", "refused"),
+        ("Your API key has expired", "refused"),
+        ("Failed to connect to the model", "refused"),
+        ("Request timed out after 60 seconds because the proxy buffers uploads", "done"),
+    ],
+)
+def test_case_14_a_providers_error_is_no_note_unless_it_is_explained(memory, text, outcome):
+    assert memory.flush(text).outcome == outcome
