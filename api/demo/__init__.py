@@ -15,6 +15,7 @@ NOTES = (
     ("Build", "Migrations run with `make migrate`, never with alembic directly"),
     ("Build", "CI uses Node 18"),
     ("Testing", "Run `make test` before every commit"),
+    ("Deployment", "Staging uses postgres://shop:made-up-4471@db.example.com/shop"),
     ("Deployment", "Deploys go out from the release branch, and never on a Friday"),
 )
 
@@ -31,7 +32,7 @@ def build(folder: Path) -> Story:
     """Fill `folder/home` with the memory of the project in `folder/project`."""
     (folder / "project/.git").mkdir(parents=True)
     (folder / "project/.git/config").write_text(f'[remote "origin"]\n\turl = {ORIGIN}\n')
-    clock = Clock(datetime.now().astimezone().replace(hour=9, minute=30) - timedelta(days=10))
+    clock = Clock(datetime.now().astimezone().replace(hour=9, minute=30) - timedelta(days=11))
     with scratch_memory(folder, clock=clock, seed=7) as opened:
         user = opened.acting_as(Actor("user", "cli"))
         user.remember("Answer briefly, and show the diff before a large change", topic="Style", scope="global")

@@ -33,7 +33,7 @@ def demo(
         story, sys.stdin = build(folder), io.StringIO()  # no command of the tour stops to ask
         tour = {
             "Three agents have worked on a web shop for ten days. What one found out, any can find.": [
-                ["search", "is it safe to retry a refund?", "--limit", "2"]
+                ["search", "is it safe to retry a refund?", "--limit", "1"]
             ],
             "This is what an agent is given with its first prompt.": [["context", "add a parcel limit to shipping"]],
             "A dream promoted four facts from the journals. Code checked its plan, and held back an invention.": [

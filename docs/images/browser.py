@@ -43,7 +43,7 @@ def photograph(svg: str, out: Path, scratch: Path) -> None:
     chromium = shutil.which("chromium") or shutil.which("google-chrome") or "chromium"
     options = [
         "--headless",
-        "--no-sandbox",
+        *["--no-sandbox"] * (os.geteuid() == 0),
         "--hide-scrollbars",
         "--disable-lcd-text",
         "--disable-background-networking",

@@ -14,7 +14,8 @@ from lorelog.store.spool import note_served
 
 pytestmark = pytest.mark.page
 
-FLAGS = "--headless --no-sandbox --disable-background-networking --no-proxy-server --remote-debugging-pipe"
+FLAGS = "--headless --disable-background-networking --no-proxy-server --remote-debugging-pipe"
+FLAGS += " --no-sandbox" * (os.geteuid() == 0)  # root cannot start it otherwise
 SHOWN = "[...document.querySelectorAll('.entry')].filter((entry) => entry.checkVisibility())"
 
 
