@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import islice, starmap
 from pathlib import Path
 from typing import Literal
 
@@ -87,13 +88,16 @@ class Notes(Workspace):
             return _saved(writer, note.id)
 
     @use_case
-    def list(self, *, scope: ScopeName | None = None, at: When | None = None) -> Sequence[Listed]:
+    def list(
+        self, *, scope: ScopeName | None = None, at: When | None = None, offset: int = 0, limit: int | None = None
+    ) -> Sequence[Listed]:
         """What is remembered: the global notes, the project's, then the journals, oldest first."""
         with self.reading(scope, at, searchable=False) as view:
             scopes = [*reversed(view.indexes.items())]
-            notes = [listed(item, name) for name, index in scopes for item in index.items(NOTES)]
-            days = [(name, index, day) for name, index in scopes for day in index.days()]
-            return notes + [listed(item, name) for name, index, day in days for item in index.items(day)]
+            pages = [(name, index, NOTES) for name, index in scopes]
+            pages += [(name, index, day) for name, index in scopes for day in index.days()]
+            found = ((item, name) for name, index, page in pages for item in index.items(page))
+            return [*starmap(listed, islice(found, offset, None if limit is None else offset + limit))]
 
     @use_case
     def forget(

@@ -9,7 +9,7 @@ import msgspec
 from lorelog.engine.events import Change, Event
 from lorelog.engine.items import Item
 
-VERSION = 3  # raise it with any change here, and indexes rebuild by themselves
+VERSION = 4  # raise it with any change here, and indexes rebuild by themselves
 
 TABLES = """
 CREATE TABLE events(  -- where each event lies in the log, and what `log` filters by
@@ -44,6 +44,7 @@ CREATE INDEX events_by_type ON events(type, clock);
 CREATE INDEX events_by_session ON events(session, clock) WHERE session IS NOT NULL;
 CREATE INDEX events_by_group ON events(grouped) WHERE grouped IS NOT NULL;
 CREATE INDEX versions_by_item ON versions(item);
+CREATE INDEX drops ON versions(why) WHERE why IS NOT NULL;
 CREATE INDEX notes_by_age ON versions(author = 'model', time) WHERE current AND text IS NOT NULL AND page = 'notes';
 CREATE INDEX items_in_order ON versions(page, section, session, topic, line) WHERE current AND text IS NOT NULL;
 """

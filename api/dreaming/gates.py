@@ -42,7 +42,9 @@ def status(index: Index, gates: settings.Dream, now: datetime) -> DreamStatus:
             last = event
             break
         failed = failed or (None if event.more else event)
-    since = last and index.value("SELECT n FROM events WHERE substr(id, 1, 8) = ? AND id = ?", last.hash[:8], last.hash)
+    since = last and index.value(
+        "SELECT n FROM events WHERE substr(id, 1, 8) = ? AND +id = ?", last.hash[:8], last.hash
+    )
     sessions = index.value(_SESSIONS, since or 0)
     pause = timedelta(hours=min(gates.min_hours, _LONGEST_WAIT))
     if not gates.enabled:

@@ -19,6 +19,7 @@ from lorelog.projections.search.ranking import Hit
 from lorelog.workspace import SCOPES, ScopeName
 
 MAX_REPLY_BYTES = 16_000  # Grok Build cuts a result at 20,000
+_MOST_LISTED = 500
 _LONG = 4000  # characters; of a longer item only the start is shown
 
 
@@ -96,14 +97,18 @@ class Reading:
             head = f"**File:** {file}\n**Lines:** {f'{start}-{end}' if read else 'none'}"
             return visit.reply(head, *read, *[f"There is more: call again with from={end + 1}."] * cut)
 
-    def memory_list(self, call: Call, scope: ScopeName | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
+    def memory_list(
+        self, call: Call, scope: ScopeName | None = None, offset: Annotated[int, Field(ge=0, le=10**9)] = 0
+    ) -> str:
         """List what is remembered, with ids: global notes, project notes, then journal lines."""
         with self._door.visit(call) as visit:
-            found = visit.memory.list(scope=scope)
-            lines = shown(visit, found[offset : offset + 500])
+            found = visit.memory.list(scope=scope, offset=offset, limit=_MOST_LISTED + 1)
+            if not found:
+                return visit.reply("There is no more." if offset else "Nothing is remembered.")
+            lines = shown(visit, found[:_MOST_LISTED])
             end = offset + len(lines)
-            more = [f"There is more: call again with offset={end}."] * (end < len(found))
-            return visit.reply(f"{len(found)} remembered.", *lines, *more)
+            more = [f"There is more: call again with offset={end}."] * (len(lines) < len(found))
+            return visit.reply(f"Items {offset + 1} to {end}.", *lines, *more)
 
     def memory_blame(self, call: Call, id: str) -> str:
         """Who wrote an item, when, from what, and how it has changed."""

@@ -21,8 +21,8 @@ with tempfile.TemporaryDirectory(prefix="lorelog-") as temporary:
         frame = f'<iframe src="audit.html{anchor}" style="position:fixed;inset:0;width:100%;height:100%;border:0">'
         (folder / "frame.html").write_text(f"{frame}</iframe>", encoding="utf-8")
         command = [
-            "chromium", "--headless", *["--no-sandbox"] * (os.geteuid() == 0), "--hide-scrollbars", "--disable-lcd-text",
-            "--no-proxy-server",
+            "chromium", "--headless", *["--no-sandbox"] * (os.geteuid() == 0), "--disable-lcd-text",
+            "--hide-scrollbars", "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={folder}/profile", f"--screenshot={image}",
             f"--window-size=1200,{height}", f"--blink-settings=preferredColorScheme={scheme}", f"{folder}/frame.html",
         ]  # fmt: skip

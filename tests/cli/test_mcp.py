@@ -190,7 +190,7 @@ def test_the_variable_holds_where_only_the_hooks_were_given_it(call, monkeypatch
         patch.setenv("LORELOG_MEMORY", "0")
         Agent(turn_id="1").start()
     assert "LORELOG_MEMORY=0" in call("list", meta={"x-codex-turn-metadata": {"session_id": "one"}})
-    assert "0 remembered" in call("list", meta={"x-codex-turn-metadata": {"session_id": "two"}})
+    assert "Nothing is remembered" in call("list", meta={"x-codex-turn-metadata": {"session_id": "two"}})
 
 
 def test_what_tools_show_is_recorded_once_for_each_agent_session(memory, call):
