@@ -68,7 +68,7 @@ def _download(model: str) -> Path:
             except EntryNotFoundError:
                 fetch(MODEL_FILES[1])
     except Exception as error:  # the hub's client passes on those of its HTTP library
-        problem = f"{model} is no folder, and cannot be downloaded: {_first_line(error)}"
+        problem = f"{model} is no folder, and cannot be downloaded: {_first_sentence(error)}"
         raise ModelError(problem, "Check `model` in config.toml, and the network.") from None
     return folder
 
@@ -89,7 +89,7 @@ def _load(folder: Path, file: Path, name: str) -> Embedder:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         session = onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # neither library's errors share a narrower class
-        raise ModelError(f"Cannot load {folder}: {_first_line(error)}", hint) from None
+        raise ModelError(f"Cannot load {folder}: {_first_sentence(error)}", hint) from None
     inputs = [each.name for each in session.get_inputs()]
 
     def run(texts: Sequence[str]) -> Vectors:
@@ -102,14 +102,14 @@ def _load(folder: Path, file: Path, name: str) -> Embedder:
         try:
             output = session.run(None, {name: given.get(name, np.zeros_like(ids)) for name in inputs})[0]
         except Exception as error:
-            raise ModelError(f"Cannot run {file}: {_first_line(error)}", hint) from None
+            raise ModelError(f"Cannot run {file}: {_first_sentence(error)}", hint) from None
         return np.asarray(output if output.ndim == 2 else (output * mask[..., None]).sum(axis=1), np.float32)
 
     return Embedder(name, run)
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:200].rstrip(".")
+def _first_sentence(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0].partition(". ")[0][:200].rstrip(".")
 
 
 class _Datum(Struct):

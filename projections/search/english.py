@@ -22,7 +22,7 @@ sell sold,send sent,shoot shot,show shown,sing sang sung,sit sat,sleep slept,spe
 stand stood,steal stole stolen,stick stuck,swim swam,take took taken,teach taught,tell told,think thought,\
 throw threw thrown,understand understood,wake woke woken,wear wore worn,win won,woman women,write wrote written"""
 
-# Words of everyday speech and programming. A small store cannot tell that they are common, so this list does.
+# Words of everyday speech and programming.
 EVERYDAY = """able across act activity actually add advice age ago agree allow almost alone along always amount answer
 app appear apply approach area around ask available away back bad based become begin believe best better big bit book
 bring bug business buy call care carry case cause certain chance change check child choice choose city class clear close

@@ -6,10 +6,10 @@ from datetime import date
 from math import log
 
 from msgspec import Struct
-from Stemmer import Stemmer
 
 from lorelog.projections.search import analysis, english
 from lorelog.projections.search.analysis import analysed, chunks, is_filler, is_unspaced, terms
+from lorelog.projections.search.everyday import is_everyday
 from lorelog.projections.search.postings import Postings
 
 MAX_WORDS = 24  # the most telling ones are searched for
@@ -23,7 +23,6 @@ UNSEEN_ITEMS = 300
 EVERYDAY_SHARE = 0.05  # of those, how many hold an everyday word
 DATE_WORD_SHARE = 0.5  # of its weight, what is left to a word that names a date
 
-_EVERYDAY = frozenset(Stemmer("english", 0).stemWords(english.EVERYDAY.split()))
 _DATE_CUES = frozenset(
     (*english.MONTHS, *english.WEEKDAYS, *(month[:3] for month in english.MONTHS), "ago", "today", "yesterday")
 ) | {"last", "past", "week", "month", "year"}
@@ -66,8 +65,7 @@ class Vocabulary:
         counts, total = self.counts(asked), self.size + UNSEEN_ITEMS
         words = []
         for term in asked:
-            everyday = term in _EVERYDAY or is_filler(term) or (term.isascii() and len(term) <= 1 + term.isdigit())
-            items = counts.get(term, 0)
+            everyday, items = is_everyday(term), counts.get(term, 0)
             holding = items + everyday * EVERYDAY_SHARE * UNSEEN_ITEMS + 0.5
             words.append(Word(term, log((total + 1) / holding), items, everyday))
         return sorted(words, key=lambda word: -word.weight)

@@ -54,6 +54,23 @@ def test_everyday_words_count_only_when_they_are_all_that_is_asked(load, given):
     assert given("How are you today?") == given("I ran a marathon to test my new shoes") == []
 
 
+@pytest.mark.parametrize(
+    ("note", "related", "unrelated"),
+    [
+        ("Die Datenbank wird nicht am Tag gesichert", "Wann wird die Datenbank gesichert?", "Wird die Welt nicht alt?"),
+        ("Los despliegues se hacen con Ansible en el CI", "arregla el despliegue", "un poema con el sol en la playa"),
+        ("Les sauvegardes sont dans le coffre", "Où sont les sauvegardes ?", "Les chats sont dans le jardin"),
+        ("Миграции идут только через alembic", "напиши миграцию", "приходи только через час"),
+        ("デプロイは金曜日に禁止です", "デプロイしてもいいですか", "これは何です"),
+        ("我们的数据库必须先备份", "帮我备份数据库", "我们的猫很可爱"),
+        ("배포는 화요일에 합니다", "배포 해주세요", "감사합니다"),
+    ],
+)
+def test_the_grammar_of_other_languages_is_no_subject(load, given, note, related, unrelated):
+    load(note, *FIVE)
+    assert (given(related), given(unrelated)) == (["0"], [])
+
+
 def test_a_plain_verb_of_programming_is_no_subject(load, given):
     load("Never edit an applied revision", "Delete branches after merging", *FIVE)
     assert given("edit the README") == given("delete that comment") == []
