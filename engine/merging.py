@@ -105,9 +105,8 @@ class Merge:
         worded = [put for put in puts if not any(self._yields(put, other, deeds) for other in latest)]
         if not worded and (drops := [deed for deed in latest if not deed.item]):
             return drops[-1], []
-        if moves := [
-            deed for deed in latest if deed.why == MOVED
-        ]:  # their copies are withdrawn, so the words stay here
+        if moves := [deed for deed in latest if deed.why == MOVED]:
+            # Their copies are withdrawn, so the words stay here.
             return self._contest([deed for deed in deeds if deed not in moves])
         # A wording goes by the event that brought it in, so that refiling it later changes neither winner nor ids.
         wordings = {_text(put): put for put in worded or puts}

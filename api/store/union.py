@@ -37,9 +37,8 @@ def unite(scope: Scope, arrivals: Arrivals, actor: Actor) -> Counter[str]:
             if run[-1].more:
                 disk.write_atomically(scope.log.folder / strand / GAP, [])
         line = partial(arrivals.line, erased=erased)
-        if runs := {
-            name: (map(line, [a.hash for a in run]), cursors.get(name, START)) for name, run in strands.items()
-        }:
+        runs = {name: (map(line, [a.hash for a in run]), cursors.get(name, START)) for name, run in strands.items()}
+        if runs:
             scope.log.extend(runs)
         if healing:
             _restore_parts(scope, arrivals, lost, erased)

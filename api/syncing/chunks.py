@@ -57,9 +57,8 @@ def beyond(index: Index, past: Past) -> Iterator[tuple[str, Event, bytes]]:
                 try:
                     yield strand, codec.decode(line), line
                 except codec.BadLine as error:
-                    raise DamagedLog(
-                        f"{index.log.where(strand, segment, offset)} is damaged: {error}", REPAIR
-                    ) from None
+                    where = index.log.where(strand, segment, offset)
+                    raise DamagedLog(f"{where} is damaged: {error}", REPAIR) from None
 
 
 def cut(folder: str, lines: Iterable[tuple[str, Event, bytes]]) -> Iterator[tuple[str, bytes]]:

@@ -1,20 +1,21 @@
 """The browser's window: its keys, its layout, and keeping up with other processes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from pathlib import PurePath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 
-from lorelog.cli.browser import guide
+from lorelog.cli.browser import bars, guide
+from lorelog.cli.browser.bars import NARROW, Pulse
 from lorelog.cli.browser.desk import Desk
 from lorelog.cli.browser.history_tab import HistoryTab
 from lorelog.cli.browser.memory_tab import MemoryTab
 from lorelog.cli.browser.panes import Lines, Listing, Preview
-from lorelog.cli.browser.prose import ADDED, CODE, MODEL, MUTED, inline, text
+from lorelog.cli.browser.prose import MODEL, inline
 from lorelog.cli.browser.review_tab import ReviewTab
 from lorelog.cli.browser.tab import Tab
 from lorelog.cli.terminal import ID_DIGITS
@@ -26,21 +27,11 @@ from lorelog.workspace import Workspace
 if TYPE_CHECKING:
     from lorelog.memory import Memory
 
-NARROW = 80  # columns: with fewer, one pane at a time
 POLL_SECONDS = 0.4
 MAX_FILTER = 200
 
 _STEPS = {"up": -1, "k": -1, "down": 1, "j": 1, "pageup": -10, "pagedown": 10}
 _ENDS = {"home": False, "g": False, "end": True, "G": True}
-
-
-class Pulse(NamedTuple):
-    """Enough of the store's state to tell that it has changed, and what the top line says of it."""
-
-    position: Hashable = None
-    waiting: int = 0
-    agent: str = ""
-    enabled: bool = True
 
 
 def _pulse(memory: "Memory") -> Pulse:
@@ -167,8 +158,7 @@ class Browser(Desk):
             self._draw_panes()
         except LorelogError as error:
             self._fall_behind(error)
-        self._draw_top()
-        self._draw_bottom()
+        self._draw_bars()
 
     def _fall_behind(self, error: LorelogError) -> None:
         if isinstance(error, Busy | Changed):
@@ -278,23 +268,9 @@ class Browser(Desk):
         self._listing.set_class(not self._reading, "active")
         self._preview.set_class(self._reading or alone, "active")
 
-    def _draw_top(self) -> None:
-        pulse, width = self._pulse, self.size.width
-        parts = [text(" Lorelog  " if width >= NARROW else " ", "bold")]
-        for n, tab in enumerate(self.tabs, 1):
-            count = f"({pulse.waiting:,}) " if pulse.waiting and isinstance(tab, ReviewTab) else ""
-            style = "bold $text on $primary" if tab is self.tab else MODEL if count else MUTED
-            parts.append(text(f" {n} {tab.NAME} {count}", style))
-        self._tab_ends = [sum(part.cell_length for part in parts[: n + 1]) for n in range(len(parts))]
-        state = text(f"{pulse.agent or 'agents'}: ", MUTED) + (
-            text("on", ADDED) if pulse.enabled else text("off", MODEL)
-        )
-        project, room = text(self._project, MUTED), width - self._tab_ends[-1] - 1
-        options = [project + "  " + state, state] if pulse.agent or not pulse.enabled else [project]
-        right = next((option for option in options if option.cell_length < room), Content())
-        self._top.show([Content.assemble(*parts, right.pad_left(room - right.cell_length))])
-
-    def _draw_bottom(self) -> None:
+    def _draw_bars(self) -> None:
+        line, self._tab_ends = bars.top(self.tabs, self.tab, self._pulse, self._project, self.size.width)
+        self._top.show([line])
         lines = self._bottom_lines()
         self._bottom.styles.height = len(lines)
         self._bottom.show(lines)
@@ -304,16 +280,9 @@ class Browser(Desk):
         if self._message:
             return [" " + line for line in self._message.wrap(room)[:3]]
         if self._typing:
-            return [Content.assemble((" / ", f"bold {CODE}"), text(self.tab.filter[4 - room :]), (" ", "reverse"))]
-        scrolling = self._reading or self._zoomed or self._helping
-        hints = f"{'Esc back · ↑↓ scroll · ' * scrolling}{'' if self._helping else self.tab.HINTS}".split(" · ")
-        last = ["? keys", "q quit"]
-        while hints and len("   ".join(hints + last)) > room:
-            hints.pop()
-        pairs = (hint.partition(" ") for hint in hints + last if hint)
-        return [
-            " " + Content("   ").join(text(key, f"bold {CODE}") + text(f" {does}", MUTED) for key, _, does in pairs)
-        ]
+            return [bars.typed(self.tab.filter, room)]
+        back = ["Esc back", "↑↓ scroll"] if self._reading or self._zoomed or self._helping else []
+        return [bars.hints(back if self._helping else back + self.tab.HINTS.split(" · "), room)]
 
 
 def _toggle(memory: "Memory") -> Pulse:

@@ -157,10 +157,8 @@ class Desk(App[None]):
             def refused(error: LorelogError) -> None:
                 message = str(error)
                 if isinstance(error, Changed):
-                    again = (
-                        "It has been deleted. Copy your text" if editor.warned else "Ctrl+S again saves yours anyway"
-                    )
-                    message, editor.warned = f"It has changed since you began. {again}.", True
+                    then = "It has been deleted. Copy your text" if editor.warned else "Ctrl+S again saves yours anyway"
+                    message, editor.warned = f"It has changed since you began. {then}.", True
                 editor.refuse(message)
 
             if edited == words and not always:

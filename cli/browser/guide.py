@@ -60,24 +60,21 @@ This window follows along as notes arrive.""",
 
 def no_notes(scope: str) -> Document:
     if scope == "global":
-        return _note(
-            "Global › MEMORY.md", 'No notes yet. `lorelog remember --global "..."` saves one for every project.'
-        )
+        advice = '`lorelog remember --global "..."` saves one for every project.'
+        return _note("Global › MEMORY.md", f"No notes yet. {advice}")
     return _note("Project › MEMORY.md", 'No notes yet. `lorelog remember "..."` saves one.')
 
 
 def no_match(words: str) -> Document:
-    return short_document(
-        "no match", "No match", [prose.said(f"Nothing matches “{words}”. Esc clears the filter.", "")]
-    )
+    told = prose.said(f"Nothing matches “{words}”. Esc clears the filter.", "")
+    return short_document("no match", "No match", [told])
 
 
 def no_events(words: str, actor: str | None) -> Document:
     if words.strip():
         return no_match(words)
-    return _note(
-        "History", "No model has written anything. `m` shows every event." if actor else "Nothing has happened yet."
-    )
+    told = "No model has written anything. `m` shows every event." if actor else "Nothing has happened yet."
+    return _note("History", told)
 
 
 def no_reviews(loaded: bool) -> Document:

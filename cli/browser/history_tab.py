@@ -54,11 +54,8 @@ class HistoryTab(Tab):
         above = [Content(), text(f"{at:%a %Y-%m-%d}".upper(), f"bold {MUTED}")]
         if n and self._entry(n - 1).at.astimezone().date() == at.date():
             above = []
-        kind = (
-            text(f"◆ {entry.type} ", prose.MODEL)
-            if entry.actor == "model"
-            else text(f"  {entry.type} ", "$text-primary")
-        )
+        mark, style = ("◆", prose.MODEL) if entry.actor == "model" else (" ", "$text-primary")
+        kind = text(f"{mark} {entry.type} ", style)
         label = text(f"{at:%H:%M} ", MUTED) + kind + (prose.one_line(entry.text) if entry.changed else "")
         return Row(label, text(f"{entry.changed:,}" * (entry.changed > 1), MUTED), above)
 

@@ -10,7 +10,7 @@ from lorelog.cli.browser.panes import Document, Row, short_document
 from lorelog.cli.browser.prose import BLANK, MUTED, field, text
 from lorelog.cli.browser.tab import Tab
 from lorelog.cli.terminal import ID_DIGITS, local
-from lorelog.engine.phrases import plain
+from lorelog.projections.sifting import fold
 
 if TYPE_CHECKING:
     from lorelog.memory import Memory
@@ -25,19 +25,15 @@ class ReviewTab(Tab):
     _proposals: Sequence["Proposal"] = ()
 
     def load(self, memory: "Memory") -> Callable[[], None]:
-        words = plain(self.filter).split()
-        texts = ((each, plain(f"{_words(each)} {each.topic or ''} {each.reason}")) for each in memory.reviews())
+        words = fold(self.filter).split()
+        texts = ((each, fold(f"{_words(each)} {each.topic or ''} {each.reason}")) for each in memory.reviews())
         return partial(self._take, [each for each, held in texts if all(word in held for word in words)])
 
     def row(self, n: int) -> Row:
         proposal = self._proposals[n]
-        sign = (
-            ("- ", prose.REMOVED)
-            if not proposal.text
-            else ("~ ", prose.TITLE)
-            if proposal.replaces
-            else ("+ ", prose.ADDED)
-        )
+        sign = ("~ ", prose.TITLE) if proposal.replaces else ("+ ", prose.ADDED)
+        if not proposal.text:
+            sign = "- ", prose.REMOVED
         age = prose.age(proposal.at, self.reader.world.clock(), short=True)
         return Row(text(*sign) + prose.one_line(_words(proposal)), text(age, MUTED))
 
@@ -62,9 +58,8 @@ class ReviewTab(Tab):
     def accept(self) -> None:
         if self.size:
             proposal = self._proposals[self.cursor.at]
-            self.app.change(
-                lambda memory: memory.accept(proposal.id).event, f"Accepted {prose.quoted(_words(proposal))}."
-            )
+            done = f"Accepted {prose.quoted(_words(proposal))}."
+            self.app.change(lambda memory: memory.accept(proposal.id).event, done)
 
     def edit(self) -> None:
         if self.size:
