@@ -45,8 +45,10 @@ class Linking(Workspace):
         """The project that a path, an address, an identity or its end, or a folder in the store stands for."""
         from lorelog.store.linking import identity_of
 
+        if not name.strip():
+            raise NotFound("No project was named", "`lorelog projects` lists them.")
         path = os.path.realpath(os.path.expanduser(name))
-        if name.strip() and os.path.isdir(path):
+        if os.path.isdir(path):
             return Workspace(Path(path), self.store, self.actor, None).scope()
         known = [scope for scope in self.store.scopes() if scope.name != GLOBAL]
         address = remote_identity(name)
