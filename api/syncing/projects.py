@@ -46,7 +46,7 @@ class Linking(Workspace):
         from lorelog.store.linking import identity_of
 
         if not name.strip():
-            raise NotFound("No project was named", "`lorelog projects` lists them.")
+            raise NotFound("There is no project with a blank name", "`lorelog projects` lists them.")
         path = os.path.realpath(os.path.expanduser(name))
         if os.path.isdir(path):
             return Workspace(Path(path), self.store, self.actor, None).scope()

@@ -40,3 +40,8 @@ def test_automatic_sync_is_switched_off_without_reaching_the_remote(cli, memory,
     configure('[memory.sync]\nauto = true\nremote = "../gone.git"')
     cli("sync", "--no-auto")
     assert not memory.settings.memory.sync.auto
+
+
+def test_a_blank_name_does_not_stand_for_this_project(cli, memory):
+    memory.remember("A note")
+    assert "blank name" in cli("link", "", "-y", exits=1).stderr

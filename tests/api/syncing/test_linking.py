@@ -138,6 +138,4 @@ def test_a_project_is_named_by_the_end_of_its_identity_if_no_other_ends_so(fleet
         a.link("acme/widgets")
     with pytest.raises(NotFound, match="no project"):
         a.link("me/gears")
-    with pytest.raises(NotFound, match="No project was named"):
-        a.link("")
     assert a.link("Acme/Gears.git").former == "one.invalid/acme/gears" and texts(a) == ["From three"]
