@@ -96,10 +96,13 @@ def _render(scope: "Scope", index: Index, pages: list[str]) -> bool:
     stamps = {}
     try:
         for page in pages:
+            was_link = (path := rendering.path_of(scope.folder, page)).is_symlink()
             try:
                 stamps[page] = rendering.update(index, scope.folder, page)
             except rendering.SavedMeanwhile:
                 continue
+            if was_link and not path.is_symlink():  # written through, its text would lie out of a purge's reach
+                scope.world.notify(f"{path} was a link, and is now a file of its own. Link to it from the other place.")
     finally:
         # A stamp for a file that a power cut could still take away would read as a deletion.
         for folder in {rendering.path_of(scope.folder, page).parent for page in stamps}:

@@ -360,3 +360,13 @@ def test_a_file_that_breaks_off_is_restored_with_a_notice(memory, ids, notices):
     buffer = Buffer(memory)
     buffer.path.write_text(buffer.text[: buffer.text.index(" in tmp")])
     assert len(texts(memory)) == 4 and "is restored" in notices[-1]
+
+
+def test_a_link_in_the_place_of_the_file_is_taken_in_and_its_end_is_told(memory, ids, notices, tmp_path):
+    path = memory.scope().folder / "MEMORY.md"
+    elsewhere = path.replace(tmp_path / "vault.md")
+    elsewhere.write_text(saved := elsewhere.read_text() + "- Written in the vault\n")
+    path.symlink_to(elsewhere)
+    assert "Written in the vault" in texts(memory)
+    assert not path.is_symlink() and elsewhere.read_text() == saved
+    assert sum("was a link" in notice for notice in notices) == 1
