@@ -1,4 +1,4 @@
-"""The last say on the order of the best hits: variety, and a correction above what it corrects."""
+"""The last say on the order of the best hits: no copies, variety, and a correction above what it corrects."""
 
 from collections.abc import Sequence
 
@@ -29,6 +29,19 @@ class Ranked(Struct):
     merit: float
     weight: float  # of its source
     explanation: dict[str, float]
+
+
+def without_copies(hits: Sequence[Ranked]) -> list[Ranked]:
+    """A note stands for the journal lines that it was copied from, at the place of the best among them."""
+    copies = {(id, hit.item.text): hit for hit in hits for id in hit.item.sources if hit.match.source != "session"}
+    kept: dict[str, Ranked] = {}
+    for hit in hits:
+        note = copies.get((hit.item.id, hit.item.text), hit)
+        if hit.match.source != "session" or hit.match.date > note.match.date:  # it tells when, and its copy does not
+            note = hit
+        note.relevance, note.merit = max(note.relevance, hit.relevance), max(note.merit, hit.merit)
+        kept.setdefault(note.item.id, note)
+    return [*kept.values()]
 
 
 def arrange(hits: Sequence[Ranked], mmr_lambda: float) -> list[Ranked]:

@@ -3,13 +3,13 @@
 import sqlite3
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from msgspec import Struct
 
 from lorelog.projections.block import staleness
 from lorelog.projections.schema import ITEM_COLUMNS, to_item
-from lorelog.projections.search.ordering import Ranked, arrange
+from lorelog.projections.search.ordering import Ranked, arrange, without_copies
 from lorelog.projections.search.postings import Postings
 from lorelog.projections.search.query import Query, Vocabulary, Word, understand
 from lorelog.projections.search.scoring import Likeness, Match, Scorer
@@ -129,14 +129,15 @@ def _rank(
     once: dict[str, _Scored] = {}
     for each in sorted(scored, key=lambda each: (-each.merit, -each.match.line.time, each.match.line.id)):
         once.setdefault(each.match.line.id, each)
-    top = [*once.values()][:count]
-    best = max((each.relevance for each in top), default=1)
+    best = max((each.relevance for each in islice(once.values(), count)), default=1)
     sql = f"SELECT {ITEM_COLUMNS} FROM versions WHERE n = ?"
-    return [
+    ranked = (
         Ranked(to_item(row), each.match, each.relevance / best, each.merit / best, each.factors["source"], each.factors)
-        for each in top
+        for each in once.values()
         for row in scopes[each.match.scope].execute(sql, (each.match.line.key & NUMBER_MASK,))
-    ]
+    )
+    top = without_copies([*islice(ranked, count)])
+    return top if len(top) == count else without_copies([*top, *ranked])[:count]
 
 
 def _score(share: float) -> float:

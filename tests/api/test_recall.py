@@ -111,3 +111,15 @@ def test_no_text_passes_for_another_item_or_drives_a_terminal(notes):
         text = memory.context().text
     assert sum(line.startswith("- ") for line in text.splitlines()) == len(notes)
     assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f]", text)
+
+
+def test_a_promoted_note_stands_in_for_the_lines_that_it_copies(memory, tmp_path):
+    fact = "Deploys go through the canary cluster first"
+    said = [{"text": fact, "kind": "journal", "session": day, "at": day} for day in ("2026-03-02", "2026-04-07")]
+    others = [{"text": f"Canary {n} was {'very ' * n}slow", "kind": "journal"} for n in range(20)]
+    load(memory, tmp_path, said + others)
+    memory.dream()
+    assert memory.context("how do deploys use the canary cluster?").text.count(fact) == 1
+    hits = memory.search("canary deploys", limit=18)
+    assert len(hits) == 18 and [(hit.source, hit.score) for hit in hits if hit.text == fact] == [("workspace", 1)]
+    assert "2026-03-02" in [hit.page for hit in memory.search("canary deploys on 2026-03-02")]
