@@ -4,11 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 
+from msgspec.structs import replace
+
 from lorelog.engine import flush_cues as cues
 from lorelog.engine.conversation import ASSISTANT, DECISIONS, FINDINGS, FIXES, USER, Line, Turn
 from lorelog.engine.secrets import mask
 
-_MOST_LINES = 2000  # of each speaker, the latest: far more than one flush stores
+_SPARE_CHARS = 30_000  # of each speaker's lines, beyond the room: much of the latest may be known already
+_BATCH_CHARS = 8_000_000
 _TURN_CHARS = 20_000  # the middle of a longer turn is pasted or generated matter
 _SENTENCE_CHARS, _LINE_CHARS = 450, 700
 
@@ -35,38 +38,67 @@ _SENTENCE = (
 
 _pattern: Callable[[str], re.Pattern[str]] = cache(re.compile)  # each is compiled only if some sentence calls for it
 
+# A user's turn with the answers to it, and the user's next, which may pass a verdict on them.
+Exchange = tuple[list[Turn], Turn | None]
 
-def extract(turns: Iterable[Turn]) -> list[Line]:
-    """The lines worth keeping, in the order in which they were said."""
-    kept: dict[str, dict[str, Line]] = {USER: {}, ASSISTANT: {}}
-    exchange: list[Line] = []  # since the user last spoke, and so still open to their verdict
 
-    def keep(lines: Iterable[Line]) -> None:
-        for line in lines:
-            shelf = kept[USER if line.firsthand else ASSISTANT]
-            if line.topic != cues.PROPOSAL and shelf.setdefault(line.text, line) and len(shelf) > _MOST_LINES:
-                del shelf[next(iter(shelf))]
+def extract(turns: Iterable[Turn], room: int) -> list[Line]:
+    """The lines worth keeping, in the order in which they were said. If they far exceed the `room`, the latest."""
+    lines: list[Line] = []
+    for batch in _batches(turns):
+        lines = _latest(lines, batch, room + _SPARE_CHARS)
+    return lines
 
+
+def _batches(turns: Iterable[Turn]) -> Iterator[list[Exchange]]:
+    batch: list[Exchange] = []
+    said: list[Turn] = []
+    size = 0
     for turn in turns:
-        if turn.role == USER and exchange:
-            keep(_after_verdict(exchange, turn))
-            exchange = []
-        text = turn.text
-        if len(text) > _TURN_CHARS:
-            text = _ends(text)
-        if not _CUES[turn.role].isdisjoint(_words(text)) and (lines := _lines(text, turn)):
-            masked, kinds = mask(text)  # as a whole, since a secret may not be known by the part that is quoted
-            exchange += _lines(masked, turn) if kinds else lines
-    keep(exchange)
-    return sorted([*kept[USER].values(), *kept[ASSISTANT].values()], key=lambda line: line.turns)
+        if turn.role == USER:
+            batch.append((said, turn))
+            said = []
+        if len(turn.text) > _TURN_CHARS:
+            turn = replace(turn, text=_ends(turn.text))
+        said.append(turn)
+        if (size := size + len(turn.text) + 200) > _BATCH_CHARS:
+            yield batch
+            batch, size = [], 0
+    yield [*batch, (said, None)]
 
 
-def _after_verdict(exchange: list[Line], reply: Turn) -> Iterator[Line]:
-    opening = reply.text[:160].replace("’", "'")
+def _latest(earlier: list[Line], batch: list[Exchange], enough: int) -> list[Line]:
+    """Reads backwards, and each speaker's turns only until there are `enough` characters of theirs."""
+    wanted = {USER: enough, ASSISTANT: enough}
+
+    def newest_first() -> Iterator[Line]:
+        for said, reply in reversed(batch):
+            lines = [line for turn in said if wanted[turn.role] > 0 for line in _quoted(turn)]
+            yield from reversed([*_after_verdict(lines, reply)])
+        yield from reversed(earlier)
+
+    kept: dict[tuple[str, str], Line] = {}
+    for line in newest_first():
+        if wanted[role := USER if line.firsthand else ASSISTANT] > 0:
+            if not kept.pop((role, line.text), None):  # of a repeated line, the first saying counts
+                wanted[role] -= len(line.text)
+            kept[role, line.text] = line
+    return sorted([*kept.values()][::-1], key=lambda line: line.turns)
+
+
+def _quoted(turn: Turn) -> list[Line]:
+    if _CUES[turn.role].isdisjoint(_words(turn.text)) or not (lines := _lines(turn.text, turn)):
+        return []
+    masked, kinds = mask(turn.text)  # as a whole, since a secret may not be known by the part that is quoted
+    return _lines(masked, turn) if kinds else lines
+
+
+def _after_verdict(exchange: list[Line], reply: Turn | None) -> Iterator[Line]:
+    opening = reply.text[:160].replace("’", "'") if reply else ""
     said_last = next((line for line in reversed(exchange) if line.firsthand), None)
     for line in exchange:
         if line.topic == cues.PROPOSAL:
-            if _pattern(cues.AGREES).match(opening):
+            if reply and _pattern(cues.AGREES).match(opening):
                 yield Line(line.text, DECISIONS, (*line.turns, reply.number))
         elif not (
             (line is said_last and _pattern(cues.TAKES_BACK).search(opening))

@@ -44,18 +44,18 @@ def by_agent(text: str, limit: int) -> Draft:
     return Draft("agent", lines)
 
 
-def by_extractor(turns: Iterable[Turn]) -> Draft:
+def by_extractor(turns: Iterable[Turn], room: int) -> Draft:
     from lorelog.engine.flush_extractor import extract
 
-    return Draft("extractor", extract(turns))
+    return Draft("extractor", extract(turns, room))
 
 
-def by_model(turns: Iterable[Turn], model: "Consultation") -> list[Draft]:
+def by_model(turns: Iterable[Turn], room: int, model: "Consultation") -> list[Draft]:
     """One call reads the latest turns. The extractor reads those that do not fit, so none is lost to the cap."""
     from lorelog.engine.flush_model import VERSION, Window
 
     window = Window(model.max_prompt_chars)
-    older = by_extractor(window.overflow(turns))
+    older = by_extractor(window.overflow(turns), room)
     if not window.shown:
         return [older]
     draft = Draft("model", prompt=VERSION, counts=model.counts)

@@ -121,8 +121,9 @@ class Capture(Summarizing):
         turns = filter(
             sources.quotable(self, session, "summarized"), sources.turns_on_record(self.home, source, session)
         )
-        model = consult(self, model=self.settings.compaction.memory_flush.flush_model)
-        found = drafts.by_model(turns, model) if model else [drafts.by_extractor(turns)]
+        settings = self.settings.compaction.memory_flush
+        room, model = settings.max_flush_write_chars, consult(self, model=settings.flush_model)
+        found = drafts.by_model(turns, room, model) if model else [drafts.by_extractor(turns, room)]
         flushed = Flushed(writer=found[-1].writer, turns=source.bookmark.turns - start.turns, skipped=source.skipped)
         if not flushed.turns and source.bookmark.offset - start.offset < _WORTH_A_BOOKMARK:
             return flushed

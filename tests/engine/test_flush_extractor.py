@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lorelog.engine import flush_extractor
 from lorelog.engine.conversation import Turn
 from lorelog.engine.flush_extractor import extract
 
@@ -17,14 +18,14 @@ CONVERSATIONS = sorted((Path(__file__).parents[2] / "fixtures/transcripts/conver
 def quotes(*texts):
     """What is kept of a conversation in which the user and the assistant take turns."""
     turns = [Turn(("user", "assistant")[n % 2], text, number=n + 1) for n, text in enumerate(texts)]
-    return [line.text for line in extract(turns)]
+    return [line.text for line in extract(turns, 8000)]
 
 
 def test_the_sample_conversations_give_their_facts_and_little_else():
     facts, found, lines, junk = 0, 0, 0, 0
     for path in CONVERSATIONS:
         rows = [json.loads(line) for line in path.read_bytes().splitlines()]
-        kept = extract(Turn(row["role"], row["content"], number=n) for n, row in enumerate(rows))
+        kept = extract([Turn(row["role"], row["content"], number=n) for n, row in enumerate(rows)], 8000)
         phrases = [phrase for row in rows for phrase in row.get("keep", ())]
         facts, lines = facts + len(phrases), lines + len(kept)
         found += sum(any(phrase in line.text for line in kept) for phrase in phrases)
@@ -108,3 +109,15 @@ def test_any_text_gives_only_lines_that_have_words(texts):
 def test_a_quote_never_holds_a_secret():
     (line,) = quotes("We decided to log in to staging with password=hunter2x9 from now on.")
     assert "hunter2x9" not in line and "[masked:password]" in line
+
+
+@pytest.mark.parametrize("batch", [1000, 10**9])
+def test_a_long_conversation_gives_its_latest_lines_and_more_with_more_room(monkeypatch, batch):
+    monkeypatch.setattr(flush_extractor, "_SPARE_CHARS", 0)
+    monkeypatch.setattr(flush_extractor, "_BATCH_CHARS", batch)
+    fix = "The root cause was a stale lock file in the cache folder."
+    rules = [f"Always give service {n:02} a health check." for n in range(60)]
+    said = [("assistant", fix), *(("user", rule) for rule in [*rules, rules[-2]])]
+    turns = [Turn(role, text, number=n) for n, (role, text) in enumerate(said)]
+    assert [line.text for line in extract(turns, 3 * len(rules[0]))] == [fix, *rules[-3:]]
+    assert [line.text for line in extract(turns, 10**6)] == [fix, *rules]
