@@ -114,9 +114,7 @@ class Maintenance(Workspace):
 
 def _described(scope: Scope, current: bool) -> KnownProject:
     with scope.read() as index:
-        lines = index.value("SELECT count(*) FROM items WHERE page < 'a'")  # journals are named by digits
         events, last = index.value("SELECT count(*) FROM events"), next(index.events(), None)
         identity = scope.identity if current else index.mark("identity")
-        return KnownProject(
-            identity, scope.folder, current, index.count(NOTES), lines, events, last.at if last else None
-        )
+        counts = index.count(NOTES), index.journal_lines(), events
+        return KnownProject(identity, scope.folder, current, *counts, last.at if last else None)

@@ -125,8 +125,7 @@ class Status(Workspace):
             found.last_hook = Heard(heard.seen, heard.host, heard.event, heard.id)
         with self.reading() as view:
             found.notes, found.global_notes = (view.indexes[name].count(NOTES) for name in SCOPES)
-            journals = "SELECT count(*) FROM items WHERE page NOT IN (?, ?)"
-            found.journal_lines = view.indexes["workspace"].value(journals, NOTES, REVIEW)
+            found.journal_lines = view.indexes["workspace"].journal_lines()
             proposed = sum(index.count(REVIEW) for index in view.indexes.values())
             flush = next(view.indexes["workspace"].events(type="flushed"), None)
         found.pending_reviews = proposed + sum(len(held.waiting(self.scope(name))) for name in SCOPES)

@@ -83,7 +83,7 @@ def _latest(earlier: list[Line], batch: list[Exchange], enough: int) -> list[Lin
             if not kept.pop((role, line.text), None):  # of a repeated line, the first saying counts
                 wanted[role] -= len(line.text)
             kept[role, line.text] = line
-    return sorted([*kept.values()][::-1], key=lambda line: line.turns)
+    return [*reversed(kept.values())]
 
 
 def _quoted(turn: Turn) -> list[Line]:

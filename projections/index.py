@@ -52,6 +52,9 @@ class Index:
             return int(self.mark(NOTES) or 0)
         return int(self.value("SELECT count(*) FROM items WHERE page = ?", page))
 
+    def journal_lines(self) -> int:
+        return int(self.mark("lines") or 0)
+
     def days(self) -> list[str]:
         """The journals that have lines, oldest first."""
         sql = "SELECT page FROM pages WHERE EXISTS (SELECT 1 FROM items WHERE items.page = pages.page)"
@@ -188,7 +191,7 @@ class Index:
         return items, any(version.purged for version in last.values())
 
     def mark(self, name: str) -> Any:
-        """A value kept beside the tables: `identity`, or work still to do (`purging`, `merging`)."""
+        """A value kept beside the tables: `identity`, a tally, or work still to do (`purging`, `merging`)."""
         return self.value("SELECT value FROM marks WHERE name = ?", name)
 
     def set_mark(self, name: str, value: object) -> None:

@@ -168,9 +168,11 @@ def _add_versions(index: Index, batch: list[Entry], first_event: int) -> tuple[l
 
 
 def _note_turnover(index: Index, pages: set[str], gone: list[terms.Entry], come: list[terms.Entry]) -> None:
-    """Keep the tally of notes, and for each page what its file does not show yet."""
+    """Keep the tallies of notes and journal lines, and for each page what its file does not show yet."""
     if gained := sum(row[3] == NOTES for row in come) - sum(row[3] == NOTES for row in gone):
         index.set_mark(NOTES, index.count(NOTES) + gained)
+    if lines := len(come) - len(gone) - gained:
+        index.set_mark("lines", index.journal_lines() + lines)
     turnover: dict[str, set[int]] = {page: set() for page in pages}
     for row in gone + come:
         turnover.setdefault(row[3], set()).add(row[0])

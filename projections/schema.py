@@ -9,7 +9,7 @@ import msgspec
 from lorelog.engine.events import Change, Event
 from lorelog.engine.items import Item
 
-VERSION = 4  # raise it with any change here, and indexes rebuild by themselves
+VERSION = 5  # raise it with any change here, and indexes rebuild by themselves
 
 TABLES = """
 CREATE TABLE events(  -- where each event lies in the log, and what `log` filters by

@@ -177,7 +177,7 @@ class Capture(Summarizing):
         news: list[Line] = []
         holders: list[Item] = []
         with self.scope("global").read() as shared:
-            here, everywhere = Known(writer.index, offered, now), Known(shared, offered, now)
+            here, everywhere = Known(writer.index, now), Known(shared, now)
             for line in sorted(offered, key=lambda line: (line.firsthand, line.turns), reverse=True):
                 if len(line.text) > room:
                     flushed.left_out += 1

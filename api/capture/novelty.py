@@ -1,18 +1,18 @@
 """Which of a flush's lines are news: not remembered already, and not forgotten on purpose."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
-
-import msgspec
 
 from lorelog.engine.conversation import SUMMARY, Line
 from lorelog.engine.dream.claims import Shelf, claim, opposed, reordered
 from lorelog.engine.dream.faults import invention
-from lorelog.engine.events import REVIEW
 from lorelog.engine.flush_answers import key
 from lorelog.engine.items import FORGOTTEN, Item
 from lorelog.projections.index import Index
 from lorelog.projections.search import ranking
+from lorelog.projections.search.analysis import terms
+from lorelog.projections.search.postings import Postings
+from lorelog.projections.search.terms import as_json
 
 _NEIGHBOURS = 8
 _FORGOTTEN_REWORDED = 1000  # older forgotten texts are known only by their words
@@ -26,15 +26,10 @@ _FORGOTTEN = f"""WITH drops AS MATERIALIZED ({_DROPS}) SELECT text FROM versions
 
 
 class Known:
-    """What one scope holds and has forgotten, for comparing with these lines."""
+    """What one scope holds and has forgotten."""
 
-    def __init__(self, index: Index, lines: Sequence[Line], now: datetime) -> None:
-        self._index, self._now = index, now
-        texts = msgspec.json.encode([line.text for line in lines]).decode()
-        same = index.select(
-            f"text IN (SELECT value FROM json_each(?)) AND page != '{REVIEW}' AND item NOT IN hushed", texts
-        )
-        self._same = {item.text: item for item in same}
+    def __init__(self, index: Index, now: datetime) -> None:
+        self._index, self._now, self._postings = index, now, Postings(index.db)
         forgotten = [text for (text,) in index.db.execute(_FORGOTTEN)]
         self._forgotten_keys = set(map(key, forgotten))
         self._forgotten = Shelf()
@@ -43,11 +38,16 @@ class Known:
 
     def holder(self, line: Line) -> Item | None:
         """The item that says this already."""
-        if line.text in self._same:
-            return self._same[line.text]
+        if same := self._same(line.text):
+            return same
         scopes = {"workspace": self._index.db}
         hits = ranking.search(scopes, line.text, now=self._now, limit=_NEIGHBOURS, tuning=ranking.Tuning(mmr_lambda=1))
         return next((self._index.item(hit.id) for hit in hits if hit.topic != SUMMARY and says(hit.text, line)), None)
+
+    def _same(self, text: str) -> Item | None:
+        """The newest item with this very text, however many others search would rank above it."""
+        where = "n IN (SELECT value FROM json_each(?)) AND text = ? AND item NOT IN hushed ORDER BY n DESC"
+        return next(self._index.select(where, as_json(self._postings.likely(terms(text))), text), None)
 
     def has_forgotten(self, line: Line) -> bool:
         if key(line.text) in self._forgotten_keys:

@@ -112,7 +112,7 @@ class Transfer(Workspace):
             raise InvalidInput(f"{out} is not {'an empty folder' if to_folder else 'a file'}", "Name a new one.")
         with self.scope(scope).read() as index:
             left_out = len(outdated(index)) if format == "markdown" else 0
-            counts = index.count(NOTES), sum(map(index.count, index.days())) - left_out
+            counts = index.count(NOTES), index.journal_lines() - left_out
             if to_folder:
                 for page, chunks in as_pages(index):
                     disk.write_atomically(path_of(out, page), chunks)

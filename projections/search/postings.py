@@ -7,7 +7,7 @@ from datetime import date
 
 from pyroaring import BitMap
 
-from lorelog.projections.search.terms import ANY, DAY, GONE, as_json
+from lorelog.projections.search.terms import ANY, DAY, GONE, NUMBER_MASK, as_json
 
 
 class Postings:
@@ -37,6 +37,13 @@ class Postings:
             # An item's repeats lie side by side, so that two or more fall on both an even and an odd place.
             self._read[term] = self._live(keys), BitMap(again), BitMap(again[::2]) & BitMap(again[1::2])
         return self._read[term]
+
+    def likely(self, terms: Collection[str]) -> list[int]:
+        """The versions that hold the rarest few of these terms, and so may hold all."""
+        counts = self.counts(terms)
+        rarest = sorted(set(terms), key=lambda term: counts.get(term, 0))[:3]
+        keys = BitMap.intersection(*(self.holders(term)[0] for term in rarest)) if rarest else BitMap()
+        return [key & NUMBER_MASK for key in keys]
 
     def dated(self, periods: Collection[tuple[date, date]]) -> BitMap:
         """The keys of the items written in any of the periods."""

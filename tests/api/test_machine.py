@@ -211,6 +211,9 @@ class Machine(RuleBasedStateMachine):
     @invariant()
     def agrees_with_the_dictionary(self):
         assert self.listed() == self.state, json.dumps(self.state)
+        found, sources = self.memory.inspect(), [source for source, _ in self.state.values()]
+        counts = [found.global_notes, found.notes, found.journal_lines]
+        assert counts == [*map(sources.count, ("global", "workspace", "session"))]
 
 
 TestMachine = Machine.TestCase
