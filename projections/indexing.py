@@ -142,7 +142,7 @@ def _add_versions(index: Index, batch: list[Entry], first_event: int) -> tuple[l
     ]
     winners = {change.item: n for n, (_, _, change) in enumerate(changes, first)}
     standing = db.execute(
-        """SELECT item, clock, chain, events.id, v.n, text, topic, page, section, v.session
+        """SELECT item, clock, chain, events.id, v.n, text, topic, page, at
            FROM json_each(?) CROSS JOIN versions AS v ON item = value CROSS JOIN events ON events.n = event
            WHERE current""",
         (_encode(list(winners)).decode(),),
@@ -163,7 +163,7 @@ def _add_versions(index: Index, batch: list[Entry], first_event: int) -> tuple[l
             db.executemany("REPLACE INTO outdated VALUES (?, ?)", [(item, n) for item in change.outdates])
 
     gone = [row for row in beaten if row[1] is not None and row[3] != REVIEW]
-    come = [(r[0], r[11], r[7], r[4], r[5], r[6]) for r in rows if r[3] and r[11] is not None and r[4] != REVIEW]
+    come = [(r[0], r[11], r[7], r[4], r[10]) for r in rows if r[3] and r[11] is not None and r[4] != REVIEW]
     return gone, come
 
 

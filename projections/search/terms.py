@@ -39,8 +39,8 @@ MAX_GATHERED_BYTES, MAX_GATHERED_CHUNKS = 30_000_000, 150_000
 _APPEND = """INSERT INTO postings VALUES (?1, ?2, ?3, ?4)
     ON CONFLICT DO UPDATE SET keys = CAST(keys || ?3 AS BLOB), again = CAST(again || ?4 AS BLOB)"""
 
-# An item's version `n`, then its text, topic, page, section and session.
-Entry = tuple[int, str, str, str, float, str]
+# An item's version `n`, then its text, topic, page and time as it was written.
+Entry = tuple[int, str, str, str, str]
 
 
 def key_of(n: int, size: int, journal: bool) -> int:
@@ -66,7 +66,7 @@ class Turnover:
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._gone, self._come = _Gathered(db), _Gathered(db)
+        self._gone, self._come = _Gathered(), _Gathered()
 
     def change(self, gone: Sequence[Entry], come: Sequence[Entry]) -> None:
         """It does not show before `write`, which the same transaction must call."""
@@ -93,15 +93,15 @@ class Turnover:
         if gone := self._gone.keys:
             _count(self._db, {term: -len(set(keys)) for term, keys in self._gone.holders().items()} | {ANY: -len(gone)})
             self._db.execute(_APPEND, (GONE, _block(gone), array("I", gone), b""))
-        self._gone, self._come = _Gathered(self._db), _Gathered(self._db)
+        self._gone, self._come = _Gathered(), _Gathered()
 
 
 class _Gathered:
     """The keys of some items, by the pieces of text that they hold."""
 
-    def __init__(self, db: sqlite3.Connection) -> None:
+    def __init__(self) -> None:
         self.keys: list[int] = []
-        self._db, self._bytes = db, 0
+        self._bytes = 0
         self._by_chunk: dict[bytes, list[int]] = defaultdict(list)
         self._by_day: dict[str, list[int]] = defaultdict(list)
         self._by_heading: dict[tuple[str, str], list[int]] = defaultdict(list)
@@ -113,13 +113,11 @@ class _Gathered:
     def add(self, entries: Sequence[Entry]) -> None:
         from lorelog.projections.search.analysis import chunks
 
-        sql = "SELECT substr(at, 1, 10) FROM json_each(?) CROSS JOIN versions ON n = value"
-        days = self._db.execute(sql, (as_json([entry[0] for entry in entries]),))
         holders, append, drain = self._by_chunk.__getitem__, list.append, deque[None](maxlen=0).extend
-        for (n, text, topic, page, _, _), (day,) in zip(entries, days, strict=True):
+        for n, text, topic, page, at in entries:
             key = key_of(n, size := len(text.encode()), page != NOTES)
             drain(map(append, map(holders, chunks(text)), repeat(key)))  # a loop with no Python in it
-            self._by_day[day].append(key)
+            self._by_day[at[:10]].append(key)
             label = text[: text.find(": ", 0, MAX_LABEL) + 1]  # as in "Deploys: never on a Friday"
             if topic or label:
                 self._by_heading[topic, label if label.count(" ") < 2 else ""].append(key)
