@@ -20,6 +20,7 @@ _BASE_FORM = {form: forms[0] for forms in map(str.split, english.IRREGULAR.split
 _JOINERS = "_-./:@'+#"
 _BREAKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) in _JOINERS else 32 for code in range(256))
 _PIECE_BREAKS = str.maketrans("-./:@+#", " " * 7)
+_THOUSANDS = re.compile(rb",(?<=\d,)(?=\d{3}(?!\d))")
 _VERSION = r"(?<!\d)\d+(\.\d+)+"
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 # Thai and Lao, Burmese, Khmer, kana, Han and Hangul: scripts that leave the ends of words to the reader.
@@ -29,8 +30,8 @@ _stemming = allocate_lock()  # a stemmer works in a buffer of its own
 
 
 def chunks(text: str) -> list[bytes]:
-    """Words, with names such as `app.config.ts` and `C++` in one piece."""
-    return text.encode(errors="ignore").translate(_BREAKS).split()
+    """Words, with names such as `app.config.ts` and `C++` in one piece, and `10,000` as `10_000`."""
+    return _THOUSANDS.sub(b"_", text.encode(errors="ignore")).translate(_BREAKS).split()
 
 
 def analyse(chunk: bytes) -> tuple[str, ...]:

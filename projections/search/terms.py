@@ -15,7 +15,7 @@ import msgspec
 
 from lorelog.engine.events import NOTES
 
-VERSION = 3  # raise it with any change here or in `analysis`
+VERSION = 4  # raise it with any change here or in `analysis`
 
 TABLES = """
 CREATE TABLE terms(term TEXT PRIMARY KEY, items INTEGER) WITHOUT ROWID;

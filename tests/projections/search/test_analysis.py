@@ -24,6 +24,11 @@ def test_case_02_a_name_is_found_however_it_is_split(load, found):
     assert (found("C#"), found("C")) == ([1], [2])
 
 
+def test_a_number_is_found_with_and_without_its_separators(load, found):
+    load("The queue holds 2,500,000 jobs", "The cap is 7300", "It listens on 80,443")
+    assert [found(query) for query in ("2500000", "2_500_000", "7,300", "443")] == [[0], [0], [1], [2]]
+
+
 def test_case_03_scripts_without_spaces_are_found_by_any_word(load, found):
     load("发布前先运行lint-all再清理缓存", "배포는 화요일에", "デプロイは火曜日です", "保存文件", "ทดสอบระบบก่อน")
     for query, place in {
