@@ -13,6 +13,7 @@ from textual.widgets import Static
 
 from benchmarks import corpus
 from benchmarks.harness import LORELOG, Bed, Bench, Cost, medians, timed
+from lorelog import Memory
 from lorelog.cli.browser.app import Browser
 
 COLUMNS, ROWS = 120, 40
@@ -79,9 +80,17 @@ def run(bench: Bench) -> None:
             )
             frame, _ = asyncio.run(_pasting(_Page(), count))
             first, whole = asyncio.run(_pasting(Browser(memory, poll=3600), count))
+            [cold] = medians(lambda memory=memory: _after_a_write(memory), runs=5)
         allowed, against = search + search + frame, "two warm searches and a frame"
         bench.report(f"`browse`, first matches of a filter, {size} {kind}", first, against, allowed, at_most=1)
         bench.report(f"`browse`, all matches of a filter, {size} {kind}", whole, against, allowed)
+        bench.report(f"`browse`, finding all matches after a write, {size} {kind}", cold, against, allowed)
+
+
+def _after_a_write(memory: Memory) -> Cost:
+    """A filter looks through text that is kept in memory until the next write."""
+    memory.forget(memory.remember("A passing note").id)
+    return timed(lambda: memory.pages("cache"))
 
 
 def _first_frame(bed: Bed, *command: str) -> Cost:

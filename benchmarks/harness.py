@@ -197,7 +197,7 @@ class Bench:
         if self.tallies:
             tables.append(_table(["Writers at once", "Stored", "Refused", "Lost in silence"], self.tallies))
         if sizes := sorted({size for costs in self.swept.values() for size in costs}):
-            rows = ([work, *(_time(costs[size].seconds) for size in sizes)] for work, costs in self.swept.items())
+            rows = ([work, *(_swept(costs[size]) for size in sizes)] for work, costs in self.swept.items())
             tables.append(_table(["Work", *(f"{size:,} items" for size in sizes)], rows))
         return "\n".join(tables + self.skipped)
 
@@ -219,6 +219,10 @@ def _cells(row: Row) -> list[str]:
         f"{row.ratio:.2f}",
         target,
     ]
+
+
+def _swept(cost: Cost) -> str:
+    return _time(cost.seconds) + (f", {cost.mb:,.0f} MB" if cost.mb else "")
 
 
 def _line(cells: Sequence[str]) -> str:
