@@ -40,6 +40,7 @@ _TOKEN_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _KEY_BODY = r"(?:(?!-----)[\w\s+/=\\:,.>\"'#-])"
 _PRIVATE_KEY = (
     r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?:[\s>]|\\[nr])*+(?:Version|Comment): (?:(?!\\[nr]|-----)[^\n]){0,200}+(?=\n|\\[nr])){0,9}"
     rf"(?:(?>{_KEY_BODY}{{0,200}}?(?=[\w+/=]{{8}})){_KEY_BODY}*+-----END [A-Z0-9 ]{{0,40}}-----"
     r"|(?:(?:[\s>]|\\[nr])*+(?:[A-Za-z0-9+/=]{20,}|(?:Proc-Type|DEK-Info|Version): [\w,. -]+))+"
     r"(?:(?:\s|\\[nr])[A-Za-z0-9+/=]+(?=\n|\Z))?)"
@@ -63,7 +64,7 @@ _NAME = (
     r"(?P<name>pass(?:word|wd|phrase|code|(?<![a-z]pass))|pwd?|secret(?:_key_base)?|token|key|credentials?"
     r"|auth(?<![a-z]auth))"
     r"(?P<join>(?:\\?[\"']\]?|\*\*|`)?(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|=(?!=)|[:：](?!:)(?:\*\*(?= ))?)"
-    r"[ \t]{0,40}|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? |>| )"
+    r"[ \t]{0,40}|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? | {0,40}\| {0,40}|>| )"
 )
 _VALUE = (
     r"""[bru]?(\\?["'`])(?P<quoted>(?:\\.|[^\\\n]){0,%s}?)\1"""
@@ -205,6 +206,8 @@ def _may_hold_one(name: re.Match[str], text: str) -> bool:
     before = name.string[max(0, start - 12) : start]
     if name["join"] == " " and not before.endswith(("-", "_")) and text[end : end + 12].partition(" ")[0].isalpha():
         return False
+    if "|" in name["join"] and not text[max(0, start - 200) : start].rpartition("\n")[2].lstrip().startswith("|"):
+        return False  # a pipe, and not a table's cell
     return name["name"] != "key" or before.endswith(("_", "?", "&")) or bool(re.search(_SECRET_KEY, before))
 
 
@@ -224,7 +227,7 @@ def _kind_of(name: re.Match[str], found: re.Match[str]) -> str | None:
     if not (quoted or variable) and "=" in join and re.fullmatch(_VARIABLE, value):
         return None
     flag = join == " " and bool(re.search(r"(?:^|\s)--[\w-]*$|\benv \w*$", before)) and not value.startswith("-")
-    given = flag or not re.search(r"^ $| (?:is|was)\b", join)
+    given = flag or not re.search(r"^ $|\|| (?:is|was)\b", join)
     ends_line = text[found.end() : found.end() + 1] in ("", "\n", "\r")
     literal = given and (quoted or flag or join in ("=", ">") or ends_line)
     if word.startswith(("pass", "pw")):

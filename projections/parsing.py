@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 
 _HEADER = re.compile(rf"^{HEADER_START}v\d+ at ([0-9a-f,]+|start)\b.*-->[ \t]*$", re.MULTILINE)
 _PASTED = re.compile(rf"{_HEADER.pattern}\n{title(NOTES)}", re.MULTILINE)  # the top of another MEMORY.md
+_KEY_GOES_ON = r"[\s>]*(?:(?:Proc-Type|DEK-Info|Version|Comment): |-----END |[A-Za-z0-9+/=]+[ \t]*(?:\n|$))"
 _MAX_DEPTH = 12
+
+# A block's kind, as the parser names it, with its first line and the one after its last.
+Span = tuple[str, int, int]
 
 
 class Block(Struct, gc=False):
@@ -141,7 +145,7 @@ def _parse(lines: list[str], offset: int) -> Iterator[Block]:
         start, end = span
         yield Block("\n".join(lines[start + 1 : end]).strip(), start + 1, front_matter=True)
         lines, offset = lines[end + 1 :], end + 1
-    for kind, start, end in _plain_spans(lines) or _spans(lines):
+    for kind, start, end in _plain_spans(lines) or _with_keys_whole(_spans(lines), lines):
         if (block := _block(kind, lines[start:end], offset + start + 1)).text:
             yield block
 
@@ -154,7 +158,7 @@ def _front_matter(lines: list[str]) -> tuple[int, int] | None:
     return next(((start, n) for n in range(start + 2, len(lines)) if lines[n].rstrip() in ("---", "...")), None)
 
 
-def _plain_spans(lines: list[str]) -> list[tuple[str, int, int]] | None:
+def _plain_spans(lines: list[str]) -> list[Span] | None:
     """Most edits are one-line bullets and headings, and loading a parser would double their cost."""
     spans = [("hr", 0, 0)]
     for n, line in enumerate(lines):
@@ -167,12 +171,28 @@ def _plain_spans(lines: list[str]) -> list[tuple[str, int, int]] | None:
     return spans
 
 
-def _spans(lines: list[str]) -> Iterator[tuple[str, int, int]]:
+def _spans(lines: list[str]) -> Iterator[Span]:
     """The kind and lines of each outermost block, where a list counts as its items."""
     for token in _commonmark().parse("\n".join(lines)):
         outermost = token.level == 1 if token.type == "list_item_open" else token.level == 0
         if outermost and token.map and not token.type.endswith("list_open"):
             yield token.type, token.map[0], token.map[1]
+
+
+def _with_keys_whole(spans: Iterable[Span], lines: list[str]) -> list[Span]:
+    """A private key may have blank lines in it, and is masked only if it stays in one block."""
+    joined: list[Span] = []
+    in_key = False
+    for kind, start, end in spans:
+        text = "\n".join(lines[start:end])
+        if in_key and kind != "list_item_open" and re.match(_KEY_GOES_ON, text):
+            joined[-1] = (*joined[-1][:2], end)
+            in_key = "-----END " not in text
+        else:
+            joined.append((kind, start, end))
+            in_key = False
+        in_key |= "PRIVATE KEY" in text and "PRIVATE KEY" in text.rpartition("-----END ")[2].partition("-----BEGIN ")[2]
+    return joined
 
 
 @cache

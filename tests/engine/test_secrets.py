@@ -31,6 +31,7 @@ SECRETS = [
     ("aws_secret_access_key = {}", made_up(20) + "/+" + made_up(18)),
     ("id {}", "AKIA" + made_up(16, string.ascii_uppercase + "234567")),
     ("DB_PASSWORD={}", "hunter2"),
+    ("| password | {} |", "S3cretPw9"),
     ('password = "{}"', "correct horse battery"),
     ("password: {}", "swordfish"),
     ('{{"password": "{}", "a": 1}}', "tiger"),
@@ -227,3 +228,10 @@ def test_masking_twice_changes_nothing(parts):
 def test_no_part_of_a_password_with_an_at_sign_and_a_slash_stays():
     assert mask("postgres://app:p@ss/w0rd@db/x")[0] == "postgres://app:[masked:password]@db/x"
     assert mask("https://u:s3cr3t@r.invalid/pkg@1.0")[0] == "https://u:[masked:password]@r.invalid/pkg@1.0"
+
+
+@pytest.mark.parametrize(
+    "text", ["echo $password | sha256sum | wc", "| password | varchar(255) |", "| Token | Meaning |"]
+)
+def test_a_pipe_and_a_tables_heading_are_no_secrets(text):
+    assert mask(text) == (text, [])
