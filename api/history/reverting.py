@@ -58,6 +58,8 @@ class Reverting(Workspace):
                 session = view.session(session)
                 for name, index in view.indexes.items():
                     chosen[name] += _ids(index, "session = ? AND type != 'purged'", session)
+            if _is_foreign(view, chosen):
+                raise InvalidInput("That move is between the global scope and another project", "Revert it from there.")
             for name, ids in chosen.items():
                 ids[:] = sorted(set(ids), key=lambda id: view.indexes[name].event(id).order, reverse=True)
             done = self._take_back(writers, chosen, undo=False, dry_run=dry_run)
@@ -78,9 +80,10 @@ class Reverting(Workspace):
                 if event.type == "purged":
                     hint = "For an earlier event, use `lorelog revert EVENT`."
                     raise NotFound("The last operation is a purge, which cannot be undone", hint)
-                done = self._take_back(writers, _operation(view, name, event), undo=True, dry_run=dry_run)
-                if done.changed:
-                    return done
+                if not _is_foreign(view, chosen := _operation(view, name, event)):
+                    done = self._take_back(writers, chosen, undo=True, dry_run=dry_run)
+                    if done.changed:
+                        return done
         raise NotFound("There is nothing to undo", "`lorelog log` shows what has happened.")
 
     @contextmanager
@@ -114,6 +117,19 @@ def _operation(view: View, name: ScopeName, event: Event) -> Chosen:
     if not event.facts.group:
         return {name: [event.hash] if event.changes else []}
     return {name: _ids(index, "grouped = ?", event.facts.group) for name, index in view.indexes.items()}
+
+
+def _is_foreign(view: View, chosen: Chosen) -> bool:
+    """Whether it holds half of another project's move. Taking back that alone would lose the note, or double it."""
+
+    def moves(event: Event) -> bool:
+        return event.type == "moved" or any(moves(shared.event(id)) for id in event.facts.reverts if shared.spot(id))
+
+    if not chosen.get("global"):
+        return False
+    shared = view.indexes["global"]
+    events = map(shared.event, chosen["global"])
+    return any(moves(event) and not _operation(view, "global", event).get("workspace") for event in events)
 
 
 def _undoable(index: Index) -> Iterator[Event]:

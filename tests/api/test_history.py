@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 from stores import import_lines, pages, snapshot, texts
 
-from lorelog import Actor, InvalidInput, NotFound
+from lorelog import Actor, InvalidInput, Memory, NotFound
 from lorelog.store.spool import note_served
 
 AGENT = Actor("model", "mcp", "claude", "a-model", "session-one")
@@ -213,3 +213,23 @@ def test_a_wrong_argument_is_refused_by_name(memory):
     for call in (memory.undo, memory.annotate, memory.steps, memory.rebuild, lambda scope: memory.move(note.id, scope)):
         with pytest.raises(InvalidInput, match="no scope 'project'"):
             call(scope="project")
+
+
+def test_another_project_leaves_a_move_alone(memory, home, tmp_path):
+    (tmp_path / "other").mkdir()
+    moved = memory.move(memory.remember("Use tabs").id, "global")
+    with Memory.open(tmp_path / "other", home) as other:
+        with pytest.raises(NotFound, match="nothing to undo"):
+            other.undo()
+        with pytest.raises(InvalidInput, match="another project"):
+            other.revert(moved.event)
+        assert texts(other) == ["Use tabs"]
+        undone = memory.undo().events
+        with pytest.raises(InvalidInput, match="another project"):
+            other.revert(undone[-1])
+        assert (texts(other), texts(memory)) == ([], ["Use tabs"])
+
+
+def test_a_replacement_that_is_meant_for_the_global_scope_does_not_stay_in_the_project(memory):
+    with pytest.raises(InvalidInput, match="lorelog move"):
+        memory.remember("Use spaces", replaces=memory.remember("Use tabs").id, scope="global")
