@@ -10,7 +10,11 @@ REDACTED = "[purged]"
 
 
 def plain(text: str) -> str:
-    return " ".join(normalize("NFC", text).casefold().split())
+    return " ".join(_folded(normalize("NFC", text)).split())
+
+
+def _folded(text: str) -> str:
+    return text.replace("İ", "i").casefold()  # which alone would give İ a second dot
 
 
 def finder(phrases: Iterable[str]) -> Callable[[str | None], bool]:
@@ -34,8 +38,8 @@ def redact(text: str, phrases: Iterable[str]) -> str:
         return text
     pattern = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
     text, pieces, end = normalize("NFC", text), [], 0
-    origin = [n for n, letter in enumerate(text) for _ in letter.casefold()]  # ß folds to two letters
-    for found in re.finditer(pattern, text.casefold()):
+    origin = [n for n, letter in enumerate(text) for _ in _folded(letter)]  # ß folds to two letters
+    for found in re.finditer(pattern, _folded(text)):
         pieces.append(text[end : origin[found.start()]])
         end = origin[found.end() - 1] + 1
     for mark in (REDACTED, "…"):  # the phrase may be part of the first mark

@@ -15,6 +15,8 @@ from lorelog.workspace import SCOPES, ScopeName, Workspace, even_when_off
 # A purged note's words are also cut out of other notes, unless they are so few that those may hold them by chance.
 MIN_QUOTE = 12
 
+_MOVED = "SELECT item FROM versions WHERE event IN (SELECT n FROM events WHERE type = 'moved')"
+
 
 class Purged(Struct):
     """`parts` counts what was erased: versions of items, model output, and files that were set aside."""
@@ -60,12 +62,17 @@ class Erasing(Workspace):
         """Erase every item and all past text of the project, the global scope or both."""
         done, left = Purged(), list[str]()
         for name in SCOPES if scope == "all" else (scope,):
-            with self.reading() as view:
-                other, here = (view.indexes[part] for part in sorted(SCOPES, key=name.__eq__))
-                ids = frozenset(id for (id,) in here.db.execute("SELECT item FROM versions"))
-                moved = frozenset(id for (id,) in other.db.execute("SELECT item FROM items") if id in ids)
-            if (cleared := self.scope(name)).exists():
-                self._purge(cleared, Sought(ids, everything=True, elsewhere=moved), done, dry_run=False)
+            with (cleared := self.scope(name)).read() as index:
+                ids = frozenset(id for (id,) in index.db.execute("SELECT item FROM versions"))
+                moved = frozenset(id for (id,) in index.db.execute(_MOVED))
+            others = [other for other in self.store.scopes() if other is not cleared] if moved else []
+            traces = {other: _traces(other, moved) for other in others}
+            living = frozenset(id for found in traces.values() for id, lives in found.items() if lives)
+            for other, found in traces.items():  # first, so that after a crash the same command still finds them
+                if gone := frozenset(found) - living:
+                    self._purge(other, Sought(gone), done, dry_run=False)
+            if cleared.exists():
+                self._purge(cleared, Sought(ids, everything=True, elsewhere=living), done, dry_run=False)
                 left += leftovers(cleared, None)
         _require_none(left)
         return done
@@ -78,6 +85,12 @@ class Erasing(Workspace):
             done.parts += len(found.facts.seals) + loose
             if found.facts.seals and not dry_run:
                 done.events.append(writer.append("purged", found.changes, facts=found.facts, detail=found.detail).hash)
+
+
+def _traces(scope: Scope, ids: frozenset[str]) -> dict[str, bool]:
+    """Those of the items that have been in a scope, and whether each is there now."""
+    with scope.read() as index:
+        return {versions[0].id: bool(versions[-1].item) for versions in index.stories(sorted(ids))}
 
 
 def _require_none(left: list[str]) -> None:

@@ -109,10 +109,13 @@ def _take_additions(writer: Writer, page: str, path: Path, text: str) -> None:
     rows = writer.index.db.execute(sql, (page, REVERTED, items.FORGOTTEN))
     known = {item.text for item in current} | {earlier for (earlier,) in rows}
     records = documents.records(sections, path, None if page == NOTES else page, None)
-    _admit(writer, "edited", (record for record in records if record.text not in known), path)
+    typed = {block.text for section in sections for block in section.blocks}
+    blanked = writer.index.value("SELECT 1 FROM versions WHERE page = ? AND text IS NULL AND why IS NULL", page)
+    purged = bool(blanked and typed & known)  # it is some copy of ours, and may be from before the purge
+    _admit(writer, "edited", (record for record in records if record.text not in known), path, purged=purged)
     if current and not sections:
         writer.world.notify(f"{path} was emptied, and is restored. To forget everything, run `lorelog clear`.")
-    elif {item.text for item in current} - {block.text for section in sections for block in section.blocks}:
+    elif {item.text for item in current} - typed:
         writer.world.notify(f"{path} lacks a first line that Lorelog knows, so only its additions were taken in.")
 
 

@@ -133,3 +133,18 @@ def test_a_page_in_another_encoding_makes_it_incomplete(memory):
     saved.path.unlink()
     memory.purge(matching=SECRET)
     assert texts(memory) == ["Holds [purged]"]
+
+
+def test_clearing_with_purge_follows_a_moved_note_back_and_spares_one_that_moved_on(memory, home, tmp_path):
+    memory.move(memory.remember("The login is wombat5521").id, "global")
+    kept = memory.move(memory.remember("Use tabs", scope="global").id, "workspace")
+    memory.purge_all("global")
+    assert holders(home, "wombat5521") == [] and texts(memory) == ["Use tabs"]
+    assert memory.move(kept.id, "global").text == "Use tabs"
+    assert_replays(memory, tmp_path / "out")
+
+
+def test_a_turkish_capital_is_matched_in_any_case(memory, home):
+    memory.remember("The İstanbul office closes at six")
+    memory.purge(matching="istanbul")
+    assert texts(memory) == ["The [purged] office closes at six"] and holders(home, "stanbul") == []

@@ -370,3 +370,30 @@ def test_a_link_in_the_place_of_the_file_is_taken_in_and_its_end_is_told(memory,
     assert "Written in the vault" in texts(memory)
     assert not path.is_symlink() and elsewhere.read_text() == saved
     assert sum("was a link" in notice for notice in notices) == 1
+
+
+@pytest.mark.parametrize("way", ["edit", "import"])
+@pytest.mark.parametrize(
+    ("name", "headers"),
+    [
+        ("RSA PRIVATE KEY", "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n"),
+        ("PGP PRIVATE KEY BLOCK", ""),
+        ("PGP PRIVATE KEY BLOCK", "Version: GnuPG v2 (GNU/Linux)\nComment: Test <test@example.invalid>\n"),
+    ],
+)
+def test_a_private_key_with_a_blank_line_is_masked_whole(memory, ids, home, tmp_path, way, name, headers):
+    body = "".join(f"{'madeUp9Body' * 5}{n}\n" for n in range(3))
+    key = f"\n-----BEGIN {name}-----\n{headers}\n{body}=ab12\n-----END {name}-----\n\nAfterwards\n"
+    if way == "edit":
+        Buffer(memory).save(add=key)
+    else:
+        (tmp_path / "keys.md").write_text(key)
+        memory.import_path(tmp_path / "keys.md")
+    assert texts(memory)[-2:] == ["[masked:private-key]", "Afterwards"] and holders(home, "madeUp9Body") == []
+
+
+def test_a_copy_from_before_a_purge_stays_out_of_the_log_also_without_its_first_line(memory, ids):
+    buffer = Buffer(memory)
+    memory.purge(ids[1])
+    assert "Cache lives in tmp" not in buffer.save((buffer.text.partition("\n")[0], ""))
+    assert [proposal.text for proposal in memory.proposals()] == ["Cache lives in tmp"]
