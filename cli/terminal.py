@@ -36,6 +36,7 @@ At = Annotated[
 ]
 
 SHOWN = 50  # of the items that a command changes
+MOST = 10**9  # for an option that is a number of things to show
 directory = Path()  # as -C names it
 
 _Calls = TypeVar("_Calls", bound=Workspace)

@@ -35,6 +35,8 @@ class Auditing(Workspace):
         if limit < 0:
             raise InvalidInput(f"The limit is {limit}", "Give 0 or more.")
         target = None if html is None else self.destination(html)
+        if target and target.is_file() and target.suffix.lower() not in (".html", ".htm"):
+            raise InvalidInput(f"{target} exists, and is not a page", "Name a new file, or one that ends in .html.")
         self.record_served()
         with self.reading() as view:
             start = None if since is None else moment_of(view, since, start=True).time

@@ -1,11 +1,11 @@
 """Which records are new to a scope, and where on its pages they go."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
 
 from lorelog.engine.events import NOTES, REVIEW, Change, Content, Place
-from lorelog.engine.items import FORGOTTEN, LOOSE_SECTION, REVERTED
+from lorelog.engine.items import FORGOTTEN, LOOSE_SECTION, MOVED, REVERTED
 from lorelog.engine.phrases import plain
 from lorelog.engine.records import Record
 from lorelog.engine.secrets import mask
@@ -16,10 +16,13 @@ _STATE = "(SELECT coalesce(why, '') FROM versions WHERE item = v.item AND curren
 
 
 class Admission:
-    """One import into one scope. `counts` has its notes, journal lines, and those `present` or `forgotten`."""
+    """One import into one scope. `counts` has its notes, journal lines, and those `present` or `forgotten`.
 
-    def __init__(self, index: Index, world: World, *, revive: bool = False) -> None:
-        self.index, self.world, self.revive = index, world, revive
+    `lost` are the notes that were moved out of the scope, and then forgotten.
+    """
+
+    def __init__(self, index: Index, world: World, *, revive: bool = False, lost: Container[str] = ()) -> None:
+        self.index, self.world, self.revive, self._lost = index, world, revive, lost
         self.counts: Counter[str] = Counter()
         self._known: dict[bool, Counter[int]] = {}
         self._forgotten: set[int] = set()
@@ -71,7 +74,8 @@ class Admission:
         earlier = f"""SELECT {columns}, item, {_STATE} FROM versions AS v WHERE NOT current AND text IS NOT NULL
                       AND page != ? EXCEPT SELECT {columns}, item, '' FROM versions AS v WHERE current
                       AND item IN (SELECT item FROM versions WHERE NOT current)"""
-        for *row, _, state in db.execute(earlier, (REVIEW,)):
+        for *row, id, why in db.execute(earlier, (REVIEW,)):
+            state = FORGOTTEN if why == MOVED and id in self._lost else why
             if state == FORGOTTEN and not self.revive:
                 self._forgotten.add(hash((plain(row[1]), row[3])))
             elif state not in (FORGOTTEN, REVERTED):  # an import that was undone can be made again

@@ -16,6 +16,8 @@ from lorelog.store import recovery
 if TYPE_CHECKING:
     from lorelog.store.scope import Scope
 
+UNREAD = "it has an edit that cannot be taken in"
+
 
 def check_log(scope: "Scope") -> Findings:
     """Needs the lock, and comes before any catching up: an index ahead of its log is the one sign of a cut tail."""
@@ -45,12 +47,13 @@ def check_projections(scope: "Scope", index: Index) -> list[Problem]:
         return [Problem(scope.database.path, f"it differs from a replay of the log at item {wrong[0][:8]}")]
     if (verdict := index.value("PRAGMA quick_check")) != "ok":
         return [Problem(scope.database.path, " ".join(verdict.split()))]
-    problems = []
+    problems, unread = [], files.touched(scope.folder, index)
     for page in (NOTES, *index.days()):
         with suppress(OSError), open(scope.folder / files.file_name(page), "rb") as file:
             if rendering.shows(index, page, file):
                 continue
-        problems.append(Problem(str(scope.folder / files.file_name(page)), "it differs from a replay of the log"))
+        what = UNREAD if page in unread else "it differs from a replay of the log"
+        problems.append(Problem(str(scope.folder / files.file_name(page)), what))
     return problems
 
 

@@ -13,6 +13,7 @@ from msgspec import Struct
 from lorelog.engine import disk
 from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import NOTES, Facts
+from lorelog.engine.items import FORGOTTEN
 from lorelog.workspace import SCOPES, Location, ScopeName, Workspace, absolute, use_case
 
 if TYPE_CHECKING:
@@ -101,7 +102,7 @@ class Transfer(Workspace):
         Markdown goes into a new folder, as MEMORY.md and journal/, unless `path` ends in .md.
         """
         from lorelog.projections.rendering import path_of
-        from lorelog.transfer.exporting import as_lines, as_markdown, as_pages, outdated
+        from lorelog.transfer.exporting import as_lines, as_markdown, as_pages, is_export, outdated
 
         out = self.destination(path).resolve()
         format = format or _FORMATS.get(out.suffix.lower(), "jsonl")
@@ -110,6 +111,8 @@ class Transfer(Workspace):
             raise InvalidInput(f"There is no format {format!r}", "Choose from jsonl, markdown and parquet.")
         if out.exists() and not (out.is_dir() and not any(out.iterdir()) if to_folder else out.is_file()):
             raise InvalidInput(f"{out} is not {'an empty folder' if to_folder else 'a file'}", "Name a new one.")
+        if out.is_file() and not is_export(out):
+            raise InvalidInput(f"{out} exists, and is not an earlier export", "Name a new file, or remove that one.")
         with self.scope(scope).read() as index:
             left_out = len(outdated(index)) if format == "markdown" else 0
             counts = index.count(NOTES), index.journal_lines() - left_out
@@ -141,19 +144,26 @@ class Transfer(Workspace):
         facts, counts, events = Facts(group=self.world.new_id()), Counter[str](), []
         for name in filter(totals.get, sources):
             records = self._tracking("Importing", sources[name](), totals[name], 5000)
+            lost = self._forgotten_in("global" if name == "workspace" else "workspace")
             if dry_run:
                 with self.scope(name).read() as index:
-                    admission = Admission(index, self.world, revive=revive)
+                    admission = Admission(index, self.world, revive=revive, lost=lost)
                     sum(1 for _ in admission.changes(records))
             else:
                 with self.writing(name) as writer:
-                    admission = Admission(writer.index, self.world, revive=revive)
+                    admission = Admission(writer.index, self.world, revive=revive, lost=lost)
                     changes = admission.changes(records)
                     if first := next(changes, None):
                         events.append(writer.append("imported", chain([first], changes), facts=facts).hash)
             counts += admission.counts
         added = counts["notes"] + counts["journal_lines"]
         return Imported(tuple(files), added, **counts, events=tuple(events), dry_run=dry_run)
+
+    def _forgotten_in(self, name: ScopeName) -> set[str]:
+        with self.scope(name).read() as index:
+            return {
+                id for (id,) in index.db.execute(f"SELECT item FROM versions WHERE why = '{FORGOTTEN}' AND current")
+            }
 
     def _tracking(self, task: str, things: Iterable[_T], total: int, step: int) -> Iterator[_T]:
         for done, thing in enumerate(things, 1):

@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
+from pathlib import Path
 
 import msgspec
 
@@ -9,6 +10,13 @@ from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.records import Record
 from lorelog.projections import markdown, rendering
 from lorelog.projections.index import Index
+
+
+def is_export(path: Path) -> bool:
+    """Whether a file begins as our exports do, so that another may replace it."""
+    with open(path, "rb") as file:
+        start = file.read(64)
+    return not start or start.startswith((b'{"text":"', markdown.HEADER_START.encode(), b"PAR1"))
 
 
 def outdated(index: Index) -> dict[str, str]:

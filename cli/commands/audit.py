@@ -9,7 +9,7 @@ import typer
 
 from lorelog.auditing import LISTED, Auditing
 from lorelog.cli import tables, terminal
-from lorelog.cli.terminal import Global, Json, paint, plural
+from lorelog.cli.terminal import MOST, Global, Json, paint, plural
 from lorelog.projections.audit.results import Audit, Flagged, Writes
 
 SHOWN = 10
@@ -25,7 +25,8 @@ def audit(
         Path | None, typer.Option(metavar="FILE", help="Write the report as one self-contained page.")
     ] = None,
     limit: Annotated[
-        int | None, typer.Option(min=0, metavar="N", help=f"Entries in each list: {SHOWN}, or with --json {LISTED}.")
+        int | None,
+        typer.Option(min=0, max=MOST, metavar="N", help=f"Entries in each list: {SHOWN}, or with --json {LISTED}."),
     ] = None,
     global_: Global = False,
     json: Json = False,

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 from lorelog.cli import changes, terminal
 from lorelog.cli.changes import GONE, who
 from lorelog.cli.terminal import (
+    MOST,
     At,
     Global,
     Json,
@@ -36,7 +37,9 @@ def log(
     session: Annotated[str | None, typer.Option(metavar="ID", help="Only this agent session's events.")] = None,
     since: Annotated[str | None, typer.Option(metavar="WHEN", help="Only events since then.")] = None,
     grep: Annotated[str | None, typer.Option(metavar="TEXT", help="Only changes to items that hold this.")] = None,
-    limit: Annotated[int | None, typer.Option("--limit", "-n", min=0, metavar="N", help="At most this many.")] = None,
+    limit: Annotated[
+        int | None, typer.Option("--limit", "-n", min=0, max=MOST, metavar="N", help="At most this many.")
+    ] = None,
     global_: Global = False,
     json: Json = False,
 ) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from lorelog.cli import terminal
-from lorelog.cli.terminal import At, Global, Json
+from lorelog.cli.terminal import MOST, At, Global, Json
 from lorelog.projections.search.ranking import Hit
 from lorelog.searching import Searching
 
@@ -16,7 +16,7 @@ _INDENT = " " * (terminal.ID_DIGITS + 2)
 
 def search(
     query: Annotated[list[str], typer.Argument(help="Any text.")],
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many hits at most.")] = None,
+    limit: Annotated[int | None, typer.Option(min=1, max=MOST, metavar="N", help="How many hits at most.")] = None,
     at: At = None,
     explain: Annotated[bool, typer.Option("--explain", help="Show why each hit scored as it did.")] = False,
     global_: Global = False,

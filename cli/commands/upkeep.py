@@ -22,6 +22,7 @@ from lorelog.cli.terminal import (
 )
 from lorelog.engine.errors import DamagedLog
 from lorelog.maintenance import Maintenance
+from lorelog.store.verification import UNREAD
 
 if TYPE_CHECKING:
     from lorelog.erasing import Purged
@@ -51,7 +52,9 @@ def verify(
         tell("What could not be kept lies in the scope's set-aside folder.")
     if not done.ok:
         hint = "`lorelog verify --repair` sets damage aside, and goes on with every intact event."
-        if repair or done.problems[0].what.startswith("no log has"):
+        if done.problems[0].what == UNREAD:
+            hint = "Correct that file, or delete it to have it written anew."
+        elif repair or done.problems[0].what.startswith("no log has"):
             hint = "Bring the store back from a backup, or from another machine with `lorelog sync`."
         raise DamagedLog(f"Found {plural(len(done.problems), 'problem')}, first at {done.problems[0]}", hint)
 

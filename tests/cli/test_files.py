@@ -77,3 +77,25 @@ def test_case_31_a_project_imports_nothing_of_a_neighbour_with_a_like_name(memor
         with memory.open(tmp_path / name) as one:
             one.import_from("codex")
             assert [item.text for item in one.list()] == [f"Of {name}"]
+
+
+@pytest.mark.parametrize("name", ["out.md", "out.jsonl", "out.parquet"])
+def test_an_export_replaces_only_an_earlier_one(cli, project, name):
+    cli("remember", "Use tabs")
+    (project / name).write_text("precious")
+    assert "not an earlier export" in cli("export", "--out", name, exits=None).stderr
+    assert "not a page" in cli("audit", "--html", name, exits=None).stderr
+    assert (project / name).read_text() == "precious"
+    (project / name).unlink()
+    assert [cli.json("export", "--out", name)["notes"] for _ in range(2)] == [1, 1]
+
+
+def test_verify_tells_an_unreadable_edit_from_damage(cli):
+    with open(cli.json("remember", "Use tabs")["path"], "ab") as file:
+        file.write(b"- caf\xe9\n")
+    assert "Correct that file" in cli("verify", "--repair", exits=None).stderr
+
+
+@pytest.mark.parametrize("command", [["log"], ["search", "tabs"], ["audit"]])
+def test_an_absurd_limit_is_refused(cli, command):
+    assert "range" in cli(*command, "--limit", 10**20, exits=2).stderr

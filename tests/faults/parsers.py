@@ -116,7 +116,7 @@ class Parsers:
     def transcript(self, data):
         self.file.write_bytes(data)
         source = Transcript(self.file)
-        assert all(line.text.encode() for line in by_extractor(source.turns()).lines)
+        assert all(line.text.encode() for line in by_extractor(source.turns(), 8000).lines)
         assert 0 <= source.bookmark.offset <= len(data)
 
     def hook_payload(self, data):

@@ -203,3 +203,13 @@ def test_an_export_does_not_bring_back_the_source_of_a_forgotten_note(memory, tm
         assert other.search("fabric") == [] and other.search("ruff")
         other.rebuild()
         assert other.search("fabric") == []
+
+
+def test_a_note_that_was_moved_and_then_forgotten_counts_as_forgotten(memory, tmp_path):
+    (path := tmp_path / "notes.md").write_text("- Use tabs\n")
+    memory.import_path(path)
+    moved = memory.move(memory.list()[0].id, "global")
+    assert memory.import_path(path, revive=True).present == 1
+    memory.forget(moved.id)
+    assert memory.import_path(path).forgotten == 1
+    assert memory.import_path(path, revive=True).added == 1
