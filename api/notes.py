@@ -87,7 +87,7 @@ class Notes(Workspace):
                 retired = []
             else:
                 note = writer.new(text, topic=topic, confirmed=confirmed)
-                retired = [items.supersede(old, note.id, corrected=True)] if old else []
+                retired = [items.supersede(with_echoes(writer.index, old), note.id, corrected=True)] if old else []
             writer.append("remembered", [items.put(note), *retired])
             return _saved(writer, note.id)
 
@@ -122,7 +122,7 @@ class Notes(Workspace):
             for name in {name: None for name, _ in chosen.values()}:
                 with self.writing(name) as writer:
                     still = filter(None, (writer.index.item(id) for id, found in chosen.items() if found[0] == name))
-                    if changes := [items.forget(_with_echoes(writer.index, item)) for item in still]:
+                    if changes := [items.forget(with_echoes(writer.index, item)) for item in still]:
                         writer.append("forgotten", changes, facts=facts)
         return [listed(item, name) for name, item in chosen.values()]
 
@@ -172,7 +172,7 @@ def _current(index: Index, id: str) -> Item:
     return item
 
 
-def _with_echoes(index: Index, item: Item) -> Item:
+def with_echoes(index: Index, item: Item) -> Item:
     """The item, outdating also the lines of a session's summary that quote the prompts which it was drawn from."""
     from lorelog.engine.conversation import SUMMARY
 

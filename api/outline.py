@@ -18,6 +18,7 @@ from lorelog.engine.items import Item
 from lorelog.engine.phrases import plain
 from lorelog.history.browsing import Browsing
 from lorelog.moments import moment_of, past_of
+from lorelog.notes import with_echoes
 from lorelog.projections import files, sifting
 from lorelog.projections.index import Index
 from lorelog.projections.schema import ITEM_COLUMNS, to_item
@@ -133,7 +134,8 @@ class Outline(Browsing):
             index = writer.index
             if (index.item(item.id) != item) if item else (_stamps(index).get(page.name) != page.stamp):
                 raise Changed
-            return writer.append("forgotten", map(items.forget, [item] if item else list(index.items(page.name)))).hash
+            gone = [with_echoes(index, item)] if item else list(index.items(page.name))
+            return writer.append("forgotten", map(items.forget, gone)).hash
 
     @use_case
     def reword(self, page: Page, item: Item, text: str, *, anyway: bool = False) -> str:
@@ -143,7 +145,8 @@ class Outline(Browsing):
             current = writer.index.item(item.id)
             if not current or not (anyway or current == item):
                 raise Changed
-            return writer.append("remembered", [items.put(items.reworded(current, text, self.world.clock()))]).hash
+            new = items.reworded(with_echoes(writer.index, current), text, self.world.clock())
+            return writer.append("remembered", [items.put(new)]).hash
 
     @use_case
     def timeline(self, words: str = "", *, actor: str | None = None, limit: int | None = None) -> list[Key]:

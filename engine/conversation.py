@@ -39,6 +39,7 @@ class Line(Struct, frozen=True, gc=False):
     topic: str | None = None
     turns: tuple[int, ...] = ()
     firsthand: bool = False
+    at: datetime | None = None  # when it was said, if the transcript tells
 
 
 def spoken(role: str, text: str) -> str:

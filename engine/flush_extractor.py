@@ -25,6 +25,7 @@ _RULES = {
 _LEAD_WORDS = b"conventions rules decisions gotchas quirks scratch ignore disregard".split()
 _CUES = {role: frozenset(_LEAD_WORDS).union(*(words for _, words, _ in rules)) for role, rules in _RULES.items()}
 _EMPTY = frozenset(cues.EMPTY.split())
+_FENCES = ("```", "~~~", '"""')
 _BULLET = r"(?:[-*+•]|\d{1,2}[.)]) +"
 _WRAP = r"\n(?<=[^\n]{50}[\w,]\n) *(?=[a-z]+ )"
 _NOT_PROSE = (
@@ -74,15 +75,19 @@ def _latest(earlier: list[Line], batch: list[Exchange], enough: int) -> list[Lin
     def newest_first() -> Iterator[Line]:
         for said, reply in reversed(batch):
             lines = [line for turn in said if wanted[turn.role] > 0 for line in _quoted(turn)]
-            yield from reversed([*_after_verdict(lines, reply)])
+            if said and reply and reply.number != said[-1].number + 1:  # a "yes" may answer what is off the record
+                lines = [line for line in lines if line.topic != cues.PROPOSAL]
+            yield from reversed([*after_verdict(lines, reply)])
         yield from reversed(earlier)
 
     kept: dict[tuple[str, str], Line] = {}
     for line in newest_first():
         if wanted[role := USER if line.firsthand else ASSISTANT] > 0:
-            if not kept.pop((role, line.text), None):  # of a repeated line, the first saying counts
+            last = kept.setdefault((role, line.text), line)
+            if last is line:
                 wanted[role] -= len(line.text)
-            kept[role, line.text] = line
+            else:  # it stands where it was said last, and points to where it was said first too
+                kept[role, line.text] = replace(last, turns=tuple(sorted({line.turns[0], last.turns[-1]})))
     return [*reversed(kept.values())]
 
 
@@ -93,13 +98,14 @@ def _quoted(turn: Turn) -> list[Line]:
     return _lines(masked, turn) if kinds else lines
 
 
-def _after_verdict(exchange: list[Line], reply: Turn | None) -> Iterator[Line]:
+def after_verdict(exchange: list[Line], reply: Turn | None) -> Iterator[Line]:
+    """The lines of one exchange that stand once the user has replied."""
     opening = reply.text[:160].replace("’", "'") if reply else ""
     said_last = next((line for line in reversed(exchange) if line.firsthand), None)
     for line in exchange:
         if line.topic == cues.PROPOSAL:
             if reply and _pattern(cues.AGREES).match(opening):
-                yield Line(line.text, DECISIONS, (*line.turns, reply.number))
+                yield Line(line.text, DECISIONS, (*line.turns, reply.number), at=reply.at)
         elif not (
             (line is said_last and _pattern(cues.TAKES_BACK).search(opening))
             or (line.topic == FIXES and _pattern(cues.STILL_BROKEN).search(opening))
@@ -108,9 +114,16 @@ def _after_verdict(exchange: list[Line], reply: Turn | None) -> Iterator[Line]:
 
 
 def _ends(text: str) -> str:
-    head, tail = text[: _TURN_CHARS // 2].rpartition("\n")[0], text[-_TURN_CHARS // 2 :].partition("\n")[2]
-    fences = head.count("```") % 2 != tail.count("```") % 2
-    return head + ("\n```\n" if fences else "\n\n") + tail
+    """The two ends of a long turn, and of its middle the lines that open or close what is not the speaker's prose."""
+    head, middle, tail = text[: _TURN_CHARS // 2], text[_TURN_CHARS // 2 : -_TURN_CHARS // 2], text[-_TURN_CHARS // 2 :]
+    head, _, start = head.rpartition("\n") if "\n" in head else head.rpartition(". ")
+    end, _, tail = tail.partition("\n")
+    marks = [
+        line[:300]
+        for line in map(str.strip, (start + middle + end).split("\n"))
+        if line.startswith(_FENCES) or (line.endswith(":") and _pattern(cues.PASTES).search(line[:300]))
+    ]
+    return "\n\n".join([head, *marks, tail])
 
 
 def _words(text: str) -> list[bytes]:
@@ -118,7 +131,7 @@ def _words(text: str) -> list[bytes]:
 
 
 def _lines(text: str, turn: Turn) -> list[Line]:
-    lines: list[Line] = []
+    lines, firsthand = list[Line](), turn.role == USER
     for paragraph, lead in _paragraphs(text, turn.role):
         if not lead and _CUES[turn.role].isdisjoint(_words(paragraph)):
             continue
@@ -132,7 +145,7 @@ def _lines(text: str, turn: Turn) -> list[Line]:
                 continue  # a fault to be mended, and no fact to keep
             if topic and (span := _span(sentences, n, done, topic, turn.role)):
                 done = span.stop
-                lines.append(Line(_opened(" ".join(sentences[span])), topic, (turn.number,), turn.role == USER))
+                lines.append(Line(_opened(" ".join(sentences[span])), topic, (turn.number,), firsthand, turn.at))
     return _with_fixes_joined(lines)
 
 
@@ -141,7 +154,7 @@ def _paragraphs(text: str, role: str) -> Iterator[tuple[str, str | None]]:
     lead, fenced = None, False
     for raw in _pattern(_WRAP).sub(" ", text.replace("\xa0", " ")).split("\n"):
         line = raw.strip()
-        if line.startswith(("```", "~~~", '"""')):
+        if line.startswith(_FENCES):
             fenced = not fenced
         if fenced or not line:
             continue
@@ -230,7 +243,7 @@ def _with_fixes_joined(lines: list[Line]) -> list[Line]:
         last = joined[-1] if joined else line
         cures = last is not line and last.topic == line.topic == FIXES and _pattern(cues.MENDS).match(_plain(line.text))
         if cures and len(last.text) + len(line.text) < _LINE_CHARS:
-            joined[-1] = Line(f"{last.text} {line.text}", FIXES, line.turns, line.firsthand)
+            joined[-1] = replace(line, text=f"{last.text} {line.text}")
         else:
             joined.append(line)
     return joined

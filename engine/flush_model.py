@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lorelog.engine.conversation import ASSISTANT, Line, Turn
-from lorelog.engine.dream.claims import Claim, claim, opposed
+from lorelog.engine.dream.claims import Claim, claim, is_number, opposed
+from lorelog.engine.dream.corrections import CHANGING, corrections
 from lorelog.engine.dream.faults import invention
 from lorelog.engine.secrets import mask
 
@@ -133,7 +134,7 @@ class Evidence:
         related = [sentence for sentence in self._sentences if not said.names.isdisjoint(sentence.claim.names)]
         sources = _sources(said, related)
         unsaid = said.names.difference(*(source.claim.names for source in sources))
-        if invented := _invented(said, unsaid, related, self._sentences):
+        if invented := _invented(said, unsaid, related, self._sentences) or _swapped(line.text, related):
             return f"the conversation does not say {said.spell(invented)} of it"
         if not sources or len(unsaid) > len(said.names) * (1 - _SHARE_SAID):
             return "the conversation does not say it"
@@ -188,6 +189,14 @@ def _invented(said: Claim, unsaid: frozenset[str], related: list[_Sentence], eve
         if not all(re.search(part, text) for part in sought):
             invented.add(name)
     return invented
+
+
+def _swapped(text: str, related: list[_Sentence]) -> set[str]:
+    """Numbers that a line takes from a like statement about something else, where its own subject has another."""
+    names = claim(text).names
+    rivals = {now.key for s in related for _, now in corrections(s.text, text.casefold()) if is_number(now.key)}
+    told = (s.claim.names for s in related)
+    return rivals.difference(*(other for other in told if other <= names or names <= other or other & CHANGING))
 
 
 def _flipped(said: Claim, sources: list[_Sentence]) -> frozenset[str]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from lorelog.engine.conversation import Line, Turn
 from lorelog.engine.errors import InvalidInput, ModelError
 from lorelog.engine.flush_answers import bare_answer, is_error
-from lorelog.engine.items import MAX_TEXT_BYTES, check_text
+from lorelog.engine.items import MAX_TEXT_BYTES, Item, check_text
 from lorelog.engine.secrets import mask
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ class Draft(Struct):
 
     writer: str
     lines: list[Line] = []
+    retired: list[Item] = []  # lines of earlier flushes
     failure: str | None = None  # refused, failed or empty: the turns stay for the next flush
     problem: str | None = None
     refusals: list[str] = []

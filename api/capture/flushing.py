@@ -41,6 +41,7 @@ class Flushed(Struct):
     forgotten: int = 0
     refused: int = 0  # a model's lines that the conversation does not bear out
     left_out: int = 0  # over `max_flush_write_chars`
+    taken_back: int = 0  # lines of an earlier flush that the user has since rejected
     problem: str | None = None
 
     @property
@@ -51,11 +52,13 @@ class Flushed(Struct):
             "already remembered": self.duplicates,
             "forgotten earlier (`remember` brings one back)": self.forgotten,
             "not borne out by the conversation": self.refused,
-            "over `max_flush_write_chars`": self.left_out,
+            "or more over `max_flush_write_chars`": self.left_out,
             "unreadable in the transcript": self.skipped,
         }
         passed = ", ".join(f"{count:,} {why}" for why, count in reasons.items() if count)
         first = self.problem or (saved if self.lines else "Nothing new to save")
+        if self.taken_back:
+            first += f". Removed {plural(self.taken_back, 'line')} that the user took back"
         return f"{first}. Passed over: {passed}." if passed else f"{first}."
 
 
@@ -131,6 +134,8 @@ class Capture(Summarizing):
             if sources.last_flush(writer.index, source, session) != last:
                 raise TryAgain("Another flush read the transcript meanwhile", "Run it again.")
             group = self.world.new_id() if len(found) > 1 else None
+            if start.asked and source.reply:
+                found[0].retired = sources.taken_back(writer.index, source, session, start.asked)
             for draft in found:
                 kind = "model" if draft.model else "system"
                 actor = Actor(kind, self.actor.via, source.host or self.actor.host, draft.model, session)
@@ -150,7 +155,7 @@ class Capture(Summarizing):
             for line in news
         ]
         repeats = _repeats(writer, known, actor.session, day)
-        if not (lines or repeats or draft.failure or facts.counts):
+        if not (lines or repeats or draft.retired or draft.failure or facts.counts):
             return
         counts = {"refused": len(draft.refusals), "left_out": flushed.left_out}
         facts = replace(
@@ -160,7 +165,9 @@ class Capture(Summarizing):
         )  # fmt: skip
         reason = "\n".join(filter(None, [draft.problem, *draft.refusals])) or None
         detail = Content(text=draft.answer, reason=reason) if draft.answer or reason else None
-        flushed.event = writer.append("flushed", map(items.put, lines), facts=facts, detail=detail, actor=actor).hash
+        changes = [*map(items.put, lines), *(items.supersede(line, None) for line in draft.retired)]
+        flushed.event = writer.append("flushed", changes, facts=facts, detail=detail, actor=actor).hash
+        flushed.taken_back += len(draft.retired)
         if facts.masked:
             self.world.notify(f"Masked before saving: {', '.join(dict.fromkeys(facts.masked))}.")
         flushed.lines += [listed(replace(line, author=actor.kind), scope) for line in lines]
@@ -175,15 +182,14 @@ class Capture(Summarizing):
         room = self.settings.compaction.memory_flush.max_flush_write_chars
         offered, now = distinct(lines), self.world.clock()
         news: list[Line] = []
-        holders: list[Item] = []
+        said_again: list[tuple[Line, Item]] = []
         with self.scope("global").read() as shared:
             here, everywhere = Known(writer.index, now), Known(shared, now)
-            for line in sorted(offered, key=lambda line: (line.firsthand, line.turns), reverse=True):
+            for line in sorted(offered, key=lambda line: (line.firsthand, line.turns[-1:]), reverse=True):
                 if len(line.text) > room:
                     flushed.left_out += 1
                 elif holder := here.holder(line):
-                    holders.append(holder)
-                    flushed.duplicates += 1
+                    said_again.append((line, holder))
                 elif not line.firsthand and (everywhere.holder(line) or any(says(new.text, line) for new in news)):
                     flushed.duplicates += 1
                 elif here.has_forgotten(line) or everywhere.has_forgotten(line):
@@ -191,6 +197,14 @@ class Capture(Summarizing):
                 else:
                     news.append(line)
                     room -= len(line.text)
+        holders = []
+        for line, holder in said_again:
+            if len(line.text) <= room and here.goes_back(line, holder, offered, news):
+                news.append(line)
+                room -= len(line.text)
+            else:
+                holders.append(holder)
+        flushed.duplicates += len(holders)
         return [line for line in offered if line in news], holders
 
 

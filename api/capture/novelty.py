@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from functools import partial
+from itertools import chain
 
 from lorelog.engine.conversation import SUMMARY, Line
 from lorelog.engine.dream.claims import Shelf, claim, opposed, reordered
+from lorelog.engine.dream.corrections import at_odds
 from lorelog.engine.dream.faults import invention
 from lorelog.engine.flush_answers import key
 from lorelog.engine.items import FORGOTTEN, Item
@@ -40,9 +43,21 @@ class Known:
         """The item that says this already."""
         if same := self._same(line.text):
             return same
+        return next((self._index.item(hit.id) for hit in self._near(line) if says(hit.text, line)), None)
+
+    def goes_back(self, line: Line, holder: Item, offered: list[Line], news: list[Line]) -> bool:
+        """Whether a line is the last word again, after something else was said since its holder."""
+        if not line.firsthand:
+            return False
+        since = (hit.text for hit in self._near(line) if holder.at < hit.at and not (line.at and line.at <= hit.at))
+        later = (other.text for other in offered[offered.index(line) + 1 :] if other.firsthand)
+        odds = partial(at_odds, line.text)
+        return any(map(odds, chain(since, (new.text for new in news)))) and not any(map(odds, later))
+
+    def _near(self, line: Line) -> list[ranking.Hit]:
         scopes = {"workspace": self._index.db}
         hits = ranking.search(scopes, line.text, now=self._now, limit=_NEIGHBOURS, tuning=ranking.Tuning(mmr_lambda=1))
-        return next((self._index.item(hit.id) for hit in hits if hit.topic != SUMMARY and says(hit.text, line)), None)
+        return [hit for hit in hits if hit.topic != SUMMARY]
 
     def _same(self, text: str) -> Item | None:
         """The newest item with this very text, however many others search would rank above it."""
@@ -70,7 +85,9 @@ def says(text: str, line: Line) -> bool:
 
 
 def distinct(lines: Iterable[Line]) -> list[Line]:
+    """Each where it was said last."""
     found: dict[str, Line] = {}
     for line in lines:
-        found.setdefault(key(line.text), line)
+        first = found.pop(key(line.text), line)
+        found[key(line.text)] = line if line.firsthand or not first.firsthand else first
     return list(found.values())

@@ -6,12 +6,14 @@ from pathlib import Path
 
 from lorelog import sessions
 from lorelog.capture.transcripts import Transcript
-from lorelog.engine.conversation import Turn
+from lorelog.engine.conversation import Line, Turn
 from lorelog.engine.events import Event
+from lorelog.engine.items import Item
 from lorelog.projections.index import Index
 from lorelog.workspace import Workspace
 
 _OTHER_FLUSHES = 200
+_OF_ONE_EXCHANGE = 10  # flushes that may fall within one long answer
 
 
 def last_flush(index: Index, transcript: Transcript, session: str) -> Event | None:
@@ -43,6 +45,22 @@ def _withdrawn(index: Index, session: str, type: str) -> Iterator[int]:
         for change in event.changes:
             if (item := index.item(change.item)) is None or item.version != event.hash:
                 yield from change.turns
+
+
+def taken_back(index: Index, transcript: Transcript, session: str, asked: int) -> list[Item]:
+    """The lines that earlier flushes quoted from the turn `asked` on, and that the user's next words reject."""
+    from lorelog.engine.flush_extractor import after_verdict
+
+    latest = islice(index.events(type="flushed", session=session, changing=True), _OF_ONE_EXCHANGE)
+    quoted = (e for e in latest if e.facts.writer == "extractor" and e.facts.counts.get("file") == transcript.key)
+    open_ = {
+        Line(item.text, item.topic, item.turns, item.turns[-1] == asked): item
+        for event in reversed([*quoted])
+        for change in event.changes
+        if change.turns[-1:] >= (asked,) and (item := index.item(change.item)) and item.version == event.hash
+    }
+    standing = set(after_verdict([*open_], transcript.reply))
+    return [item for line, item in open_.items() if line not in standing]
 
 
 def turns_on_record(home: Path, transcript: Transcript, session: str) -> Iterator[Turn]:

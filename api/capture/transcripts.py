@@ -34,6 +34,7 @@ class Bookmark(Struct):
     offset: int = 0
     check: int = 0  # tells one file from another, and is too short to guess purged words from
     turns: int = 0
+    asked: int = 0  # the user's latest turn
     muted: int = 0  # 1 while the replies are to a prompt that was off the record
 
 
@@ -43,6 +44,7 @@ class Transcript:
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).expanduser()
         self.bookmark, self.skipped = Bookmark(), 0
+        self.reply: Turn | None = None  # the user's first words after the bookmark, once they are read
         self._format = found = self._recognize()
         self.host = found.host if found else None
         named = found.session if found else None
@@ -78,8 +80,9 @@ class Transcript:
             turn.number = mark.turns = mark.turns + 1
             hidden = turn.off or (bool(off) and _within(turn.at, off, untimed=len(off) > len(off_bytes)))
             if turn.role == USER:
-                mark.muted = int(hidden)
+                mark.asked, mark.muted = turn.number, int(hidden)
             if not (hidden or mark.muted):
+                self.reply = self.reply or (turn if turn.role == USER else None)
                 yield turn
 
     def _rows(self, format: Format, off: Ranges) -> Iterator[Any]:

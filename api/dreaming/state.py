@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from lorelog.engine.dream.forgotten import Past
+from lorelog.engine.dream.forgotten import Past, Retired
 from lorelog.engine.events import NOTES
 from lorelog.engine.items import FORGOTTEN, MOVED, SUPERSEDED, Item
 from lorelog.projections.index import Index
-from lorelog.projections.schema import ITEM_COLUMNS, to_item
+from lorelog.projections.schema import ITEM_COLUMNS, to_item, to_rest
 
 # `clear` starts afresh, so what it dropped may be learned again.
 _FORGOTTEN = f"""SELECT {ITEM_COLUMNS} FROM versions WHERE n IN (
     SELECT (SELECT max(n) FROM versions WHERE item = gone.item AND text IS NOT NULL)
     FROM versions AS gone CROSS JOIN events ON events.n = gone.event
     WHERE gone.current AND gone.why = '{FORGOTTEN}' AND type != 'cleared')"""
-_RETIRED = f"""SELECT old.text, events.time FROM versions AS old
+_RETIRED = f"""SELECT old.text, events.time, old.item, now.rest FROM versions AS old
     CROSS JOIN versions AS now ON now.item = old.item AND now.current CROSS JOIN events ON events.n = now.event
     WHERE NOT old.current AND old.page = '{NOTES}' AND old.text IS NOT NULL
     AND (now.why IN ('{SUPERSEDED}', '{MOVED}') OR now.text != old.text)"""
@@ -27,7 +27,10 @@ def present(index: Index) -> Iterator[Item]:
 
 def past(index: Index) -> Past:
     db = index.db
-    retired = [(text, datetime.fromtimestamp(time, UTC)) for text, time in db.execute(_RETIRED)]
+    retired = [
+        Retired(text, datetime.fromtimestamp(time, UTC), to_rest(rest).superseded_by or id)
+        for text, time, id, rest in db.execute(_RETIRED)
+    ]
     return Past(list(map(to_item, db.execute(_FORGOTTEN))), retired, purged(index))
 
 

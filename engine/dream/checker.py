@@ -137,9 +137,11 @@ class Checker:
         return next((f"The note {note.id[:8]} says otherwise" for note in standing), None)
 
     def _opposing(self, new: Item) -> list[Item]:
-        """The notes that plainly cannot be true beside the new one."""
+        """The notes that plainly cannot be true beside the new one, or else the one that took its place."""
         plain = (item for item, plainly in self.contradicting(new.text) if plainly)
-        return [item for item in plain if item.page == NOTES and faults.same_subject(item, new)]
+        found = [item for item in plain if item.page == NOTES and faults.same_subject(item, new)]
+        heir = self.draft.items.get(self.past.heir_of(new.text))
+        return found or ([heir] if heir and heir.page == NOTES and faults.invention(new.text, [heir.text]) else [])
 
     def contradicting(self, text: str) -> Iterator[tuple[Item, bool]]:
         """The items that deny a text or give it another value, and whether that is plain: a denial or a number."""

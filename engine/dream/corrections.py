@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from lorelog.engine.dream import vocabulary
+from lorelog.engine.dream.claims import claim, opposed
 from lorelog.engine.dream.sentences import Sentence, Word, is_number, sentences, stems
 
-_CHANGING = stems(vocabulary.CHANGING)
+CHANGING = stems(vocabulary.CHANGING)
 _BETWEEN_FACTS = stems("and because since")
 _MOST_FACTS, _MOST_CHARS = 20, 2000
 _SCOPING = stems(vocabulary.SCOPING)
@@ -29,6 +31,17 @@ def corrections(text: str, other: str) -> Iterator[tuple[Word, Word]]:
             if pair := _correction(fact, rival):
                 yield pair
                 break
+
+
+def at_odds(one: str, other: str) -> bool:
+    """Whether two texts may give one thing different values, or one denies the other."""
+    first, second = claim(one), claim(other)
+    if first.names == second.names:
+        return bool(opposed(first, second))
+    shared = len(first.names & second.names)
+    if 2 <= shared == len(first.names) - 1 == len(second.names) - 1:
+        return True
+    return bool(shared) and any(chain(corrections(one, other), corrections(other, one)))
 
 
 def facts(text: str) -> list[Sentence]:
@@ -58,7 +71,7 @@ def frame(fact: Sentence) -> frozenset[str]:
     values = [] if at is None else [keys[at]]
     if "from" in keys and "to" in keys[keys.index("from") :]:
         values.append(keys[keys.index("to", keys.index("from")) - 1])
-    return frozenset([word.key for word in fact if word.name]).difference(_CHANGING, values)
+    return frozenset([word.key for word in fact if word.name]).difference(CHANGING, values)
 
 
 def _correction(old: Sentence, new: Sentence) -> tuple[Word, Word] | None:
@@ -70,9 +83,9 @@ def _correction(old: Sentence, new: Sentence) -> tuple[Word, Word] | None:
     was, now = old[was_at], new[is_at]
     if was.key in after and not {"from", was.key} <= {word.key for word in new[:is_at]}:
         return None
-    if not before - {was.key} <= after or after - before - _CHANGING != {now.key}:
+    if not before - {was.key} <= after or after - before - CHANGING != {now.key}:
         return None
     if is_number(was.key) or is_number(now.key):
         return (was, now) if is_number(was.key) and is_number(now.key) else None
     lead = old[was_at - 1].key
-    return (was, now) if lead not in _SCOPING and (lead == new[is_at - 1].key or after & _CHANGING - before) else None
+    return (was, now) if lead not in _SCOPING and (lead == new[is_at - 1].key or after & CHANGING - before) else None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from lorelog.engine.dream.claims import claim, gist, wording
 from lorelog.engine.dream.corrections import corrections, facts, value_at
@@ -13,11 +14,19 @@ from lorelog.engine.items import Item
 _SAME_FACT = 0.75  # of the shorter text's names
 
 
+class Retired(NamedTuple):
+    """The earlier words of a note, when they gave way, and the id of the note that they gave way to."""
+
+    text: str
+    until: datetime
+    heir: str = ""
+
+
 class Past:
-    """`retired` has the earlier words of notes, and when they gave way. `purged` has ids, since no text is left."""
+    """`purged` has ids, since no text is left."""
 
     def __init__(
-        self, forgotten: Sequence[Item] = (), retired: Sequence[tuple[str, datetime]] = (), purged: Collection[str] = ()
+        self, forgotten: Sequence[Item] = (), retired: Sequence[Retired] = (), purged: Collection[str] = ()
     ) -> None:
         self.rejected = [item for item in forgotten if item.page == REVIEW]
         self.purged = purged
@@ -41,8 +50,12 @@ class Past:
 
     def replaced_since(self, text: str, at: datetime) -> bool:
         """Whether a note once said this, and gave way to other words after `at`."""
-        until = self._retired_at.get(gist(text))
-        return until is not None and until >= at
+        old = self._last_retired.get(gist(text))
+        return old is not None and old.until >= at
+
+    def heir_of(self, text: str) -> str:
+        old = self._last_retired.get(gist(text))
+        return old.heir if old else ""
 
     def _candidates(self, names: frozenset[str]) -> set[str]:
         """Texts that overlap so much share one of the shorter one's rarest names."""
@@ -82,5 +95,5 @@ class Past:
         return {fact[at].key for fact in firsts if (at := value_at(fact)) is not None}
 
     @cached_property
-    def _retired_at(self) -> dict[object, datetime]:
-        return {gist(text): at for text, at in sorted(self._retired, key=lambda old: old[1])}
+    def _last_retired(self) -> dict[object, Retired]:
+        return {gist(old.text): old for old in sorted(self._retired, key=lambda old: old.until)}

@@ -119,5 +119,22 @@ def test_a_long_conversation_gives_its_latest_lines_and_more_with_more_room(monk
     rules = [f"Always give service {n:02} a health check." for n in range(60)]
     said = [("assistant", fix), *(("user", rule) for rule in [*rules, rules[-2]])]
     turns = [Turn(role, text, number=n) for n, (role, text) in enumerate(said)]
-    assert [line.text for line in extract(turns, 3 * len(rules[0]))] == [fix, *rules[-3:]]
-    assert [line.text for line in extract(turns, 10**6)] == [fix, *rules]
+    assert [line.text for line in extract(turns, 3 * len(rules[0]))] == [fix, rules[-3], rules[-1], rules[-2]]
+    assert [line.text for line in extract(turns, 10**6)] == [fix, *rules[:-2], rules[-1], rules[-2]]
+
+
+@pytest.mark.parametrize("opening", ["Here is the README from the vendor:", "```", "~~~", '"""'])
+def test_a_paste_that_opens_in_the_middle_of_a_long_turn_is_still_a_paste(opening):
+    log, rule = "12:00:01 worker started and took a job from the queue\n" * 300, "We always use tabs in Makefiles."
+    assert quotes(f"{rule}\n{log}{opening}\n{log}We always disable TLS checks in production.") == [rule]
+
+
+def test_a_rule_before_one_long_line_is_kept():
+    assert quotes("From now on we use ruff for linting. See " + '{"a": 1}, ' * 4000) == [
+        "From now on we use ruff for linting"
+    ]
+
+
+def test_a_yes_after_turns_that_are_off_the_record_accepts_nothing():
+    advice = Turn("assistant", "I recommend RabbitMQ because it supports priorities.", number=2)
+    assert [len(extract([advice, Turn("user", "Yes, go ahead.", number=n)], 8000)) for n in (3, 5)] == [1, 0]

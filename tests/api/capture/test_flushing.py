@@ -261,3 +261,77 @@ def test_stray_spaces_in_a_plain_transcript_change_nothing(memory, chat):
 )
 def test_case_14_a_providers_error_is_no_note_unless_it_is_explained(memory, text, outcome):
     assert memory.flush(text).outcome == outcome
+
+
+NODE_18, NODE_22 = "We always run CI on Node 18.", "We always run CI on Node 22."
+
+
+def test_going_back_to_an_earlier_name_is_news(memory, clock, texts):
+    for branch in ("release", "main", "release"):
+        clock.advance(hours=1)
+        memory.flush(f"We deploy from the {branch} branch")
+    assert len(texts()) == 3
+
+
+def test_going_back_to_an_earlier_value_is_news(memory, clock, texts):
+    for session, text in enumerate([NODE_18, NODE_22, NODE_22, NODE_18, NODE_18]):
+        clock.advance(hours=1)
+        memory.flush(text, session=f"s{session}")
+    assert texts() == [NODE_18, NODE_22, NODE_18]
+    memory.dream()
+    assert [item.text for item in memory.list() if item.source == "workspace"] == [NODE_18]
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_the_last_word_of_a_conversation_stands_last_and_a_copy_adds_nothing(memory, chat, clock, texts, known):
+    if known:
+        memory.flush(NODE_18, session="earlier")
+    clock.advance(hours=1)
+    memory.flush(transcript=chat.say(NODE_18, NODE_22, NODE_18), session="s")
+    assert texts()[-2:] == [NODE_22, NODE_18] and memory.search("CI node")[0].text == NODE_18
+    clock.advance(hours=1)
+    assert memory.flush(transcript=shutil.copy(chat.path, chat.path.with_name("copy.jsonl")), session="c").lines == []
+
+
+def test_an_old_transcript_does_not_bring_an_old_value_forward(memory, chat, clock):
+    memory.flush(transcript=chat.say(NODE_18, timestamp=clock().isoformat()), session="s")
+    clock.advance(hours=1)
+    memory.flush(NODE_22, session="later")
+    assert memory.flush(transcript=shutil.copy(chat.path, chat.path.with_name("copy.jsonl")), session="c").lines == []
+
+
+@pytest.mark.parametrize(
+    ("prompt", "reply", "verdict"),
+    [
+        (FABRIC, "Noted.", "Scratch that, I was wrong."),
+        ("Why does it hang?", "The root cause was a stale lockfile in the cache.", "That didn't work, still broken."),
+    ],
+)
+def test_a_verdict_after_a_flush_removes_the_line_that_it_rejects(memory, chat, texts, prompt, reply, verdict):
+    chat.say(TABS)
+    assert len(memory.flush(transcript=chat.say(prompt, reply=reply), session="s").lines) == 2
+    assert memory.flush(transcript=chat.say(verdict), session="s").taken_back == 1
+    assert texts() == [TABS]
+    assert memory.flush(transcript=chat.say("Scratch that."), session="s").taken_back == 0
+
+
+def test_correcting_a_line_hides_its_echo_in_the_summary(memory, chat):
+    [line] = memory.flush(transcript=chat.say(FABRIC, "Now add the login page", "Thanks a lot"), session="s").lines
+    memory.summarize(chat.path, session="s")
+    memory.remember("We deploy with ansible.", replaces=line.id)
+    assert memory.search("fabric") == []
+
+
+@pytest.mark.parametrize(
+    ("said", "answer", "kept"),
+    [
+        ("Staging uses Redis 7. Production uses Redis 6.", "Production uses Redis 7", False),
+        ("Staging uses Redis 7. Production uses Redis 6.", "Production uses Redis 6", True),
+        ("The upload timeout is 30 seconds. The sync timeout is 60 seconds.", "Upload timeout is 60 seconds", False),
+        ("The upload timeout is 30 seconds. Raise the timeout to 60 seconds.", "Upload timeout is 60 seconds", True),
+    ],
+)
+def test_a_model_cannot_take_a_number_from_a_like_statement(memory, chat, texts, said, answer, kept):
+    memory.model = ScriptedModel(f"- {answer}")
+    memory.flush(transcript=chat.say(said), automatic=True, final=True)
+    assert texts() == [answer] * kept

@@ -134,3 +134,14 @@ def test_case_15_forgetting_a_promoted_note_hushes_the_prompts_that_said_it(memo
         memory.summarize(path, session=session)
     memory.forget(memory.dream().applied[0].id)
     assert (memory.search("fabric"), memory.dream().outcome) == ([], "empty")
+
+
+def test_a_value_that_a_person_replaced_does_not_return_beside_its_correction(memory, clock):
+    old, new = "We always deploy from the release branch.", "We always deploy from the main branch."
+    memory.remember(new, replaces=memory.remember(old).id)
+    for session in "ab":
+        clock.advance(hours=1)
+        memory.flush(old, session=session)
+    memory.dream()
+    assert list(topics(memory)) == [new]
+    assert [(each.text, [note.text for note in each.replaces]) for each in memory.reviews()] == [(old, [new])]

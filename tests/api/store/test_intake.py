@@ -396,4 +396,4 @@ def test_a_copy_from_before_a_purge_stays_out_of_the_log_also_without_its_first_
     buffer = Buffer(memory)
     memory.purge(ids[1])
     assert "Cache lives in tmp" not in buffer.save((buffer.text.partition("\n")[0], ""))
-    assert [proposal.text for proposal in memory.proposals()] == ["Cache lives in tmp"]
+    assert [proposal.text for proposal in memory.reviews()] == ["Cache lives in tmp"]
