@@ -176,36 +176,16 @@ class Capture(Summarizing):
         flushed.path = writer.scope.folder / file_name(day) if flushed.lines else None
 
     def _sort_out(self, writer: Writer, lines: Sequence[Line], flushed: Flushed) -> tuple[list[Line], list[Item]]:
-        """The lines to store, and the items that say others already. If room is short, the user's latest win."""
-        from lorelog.capture.novelty import Known, distinct, says
+        """The lines to store, and the items that say others already."""
+        from lorelog.capture.novelty import Known, sort_out
 
-        room = self.settings.compaction.memory_flush.max_flush_write_chars
-        offered, now = distinct(lines), self.world.clock()
-        news: list[Line] = []
-        said_again: list[tuple[Line, Item]] = []
+        room, now = self.settings.compaction.memory_flush.max_flush_write_chars, self.world.clock()
         with self.scope("global").read() as shared:
-            here, everywhere = Known(writer.index, now), Known(shared, now)
-            for line in sorted(offered, key=lambda line: (line.firsthand, line.turns[-1:]), reverse=True):
-                if len(line.text) > room:
-                    flushed.left_out += 1
-                elif holder := here.holder(line):
-                    said_again.append((line, holder))
-                elif not line.firsthand and (everywhere.holder(line) or any(says(new.text, line) for new in news)):
-                    flushed.duplicates += 1
-                elif here.has_forgotten(line) or everywhere.has_forgotten(line):
-                    flushed.forgotten += 1
-                else:
-                    news.append(line)
-                    room -= len(line.text)
-        holders = []
-        for line, holder in said_again:
-            if len(line.text) <= room and here.goes_back(line, holder, offered, news):
-                news.append(line)
-                room -= len(line.text)
-            else:
-                holders.append(holder)
-        flushed.duplicates += len(holders)
-        return [line for line in offered if line in news], holders
+            found = sort_out(lines, Known(writer.index, now), Known(shared, now), room)
+        flushed.duplicates += len(found.holders) + found.echoes
+        flushed.forgotten += found.forgotten
+        flushed.left_out += found.left_out
+        return found.news, found.holders
 
 
 def _repeats(writer: Writer, holders: Sequence[Item], session: str | None, day: str) -> tuple[str, ...]:

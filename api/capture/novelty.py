@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import partial
 from itertools import chain
 
+from msgspec import Struct
+
 from lorelog.engine.conversation import SUMMARY, Line
 from lorelog.engine.dream.claims import Shelf, claim, opposed, reordered
 from lorelog.engine.dream.corrections import at_odds
@@ -43,7 +45,7 @@ class Known:
         """The item that says this already."""
         if same := self._same(line.text):
             return same
-        return next((self._index.item(hit.id) for hit in self._near(line) if says(hit.text, line)), None)
+        return next((self._index.item(hit.id) for hit in self._near(line) if _says(hit.text, line)), None)
 
     def goes_back(self, line: Line, holder: Item, offered: list[Line], news: list[Line]) -> bool:
         """Whether a line is the last word again, after something else was said since its holder."""
@@ -70,10 +72,45 @@ class Known:
         names = claim(line.text).names
         within = (text for text, shared in self._forgotten.sharing(names).items() if shared == len(claim(text).names))
         restated = any(not invention(text, [line.text]) for text in within)
-        return restated or any(says(text, line) for text in self._forgotten.holding(names))
+        return restated or any(_says(text, line) for text in self._forgotten.holding(names))
 
 
-def says(text: str, line: Line) -> bool:
+class Sorted(Struct):
+    """`holders` say some of the lines already. `echoes` are the assistant's, of global memory or of the news."""
+
+    news: list[Line] = []
+    holders: list[Item] = []
+    echoes: int = 0
+    forgotten: int = 0
+    left_out: int = 0
+
+
+def sort_out(lines: Iterable[Line], here: Known, everywhere: Known, room: int) -> Sorted:
+    """If room is short, the user's latest lines win."""
+    offered, found, said_again = _distinct(lines), Sorted(), []
+    for line in sorted(offered, key=lambda line: (line.firsthand, line.turns[-1:]), reverse=True):
+        if len(line.text) > room:
+            found.left_out += 1
+        elif holder := here.holder(line):
+            said_again.append((line, holder))
+        elif not line.firsthand and (everywhere.holder(line) or any(_says(new.text, line) for new in found.news)):
+            found.echoes += 1
+        elif here.has_forgotten(line) or everywhere.has_forgotten(line):
+            found.forgotten += 1
+        else:
+            found.news.append(line)
+            room -= len(line.text)
+    for line, holder in said_again:
+        if len(line.text) <= room and here.goes_back(line, holder, offered, found.news):
+            found.news.append(line)
+            room -= len(line.text)
+        else:
+            found.holders.append(holder)
+    found.news.sort(key=offered.index)
+    return found
+
+
+def _says(text: str, line: Line) -> bool:
     """Whether a text makes the line needless. A firsthand line may narrow a known fact, so it must be equal."""
     if key(text) == key(line.text):
         return True
@@ -84,7 +121,7 @@ def says(text: str, line: Line) -> bool:
     return covered and not opposed(old, new) and not reordered(old, new)
 
 
-def distinct(lines: Iterable[Line]) -> list[Line]:
+def _distinct(lines: Iterable[Line]) -> list[Line]:
     """Each where it was said last."""
     found: dict[str, Line] = {}
     for line in lines:
