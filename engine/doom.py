@@ -1,6 +1,7 @@
 """What a purge takes with it: an item's versions, what was drawn from it, and model output that may repeat it."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 
@@ -36,6 +37,32 @@ class Doom(Struct):
             if not doomed.isdisjoint(shown):
                 found.append(event.seal)
         return found
+
+
+def outvoted(ours: Sequence[Event], theirs: Sequence[Event]) -> set[str]:
+    """What one side's purges left of items that the other's erased too, unless both left the same words.
+
+    Neither knows what the other sought, so anything else may hold it.
+    """
+    mine, others = _left(ours), _left(theirs)
+    both = [mine[id] + others[id] for id in mine.keys() & others.keys()]
+    split = (left for left in both if len({text for _, text in left}) > 1 or not left[0][1])
+    found = new = {id for left in split for id, _ in left if id}
+    survivors = [pair for event in (*ours, *theirs) for pair in event.facts.survivors.items()]
+    while new := {id for id, old in survivors if old in new} - found:
+        found = found | new
+    return found
+
+
+def _left(purges: Sequence[Event]) -> dict[str, list[tuple[str | None, str | None]]]:
+    """For each item, the id and text of what each person's purge left of it."""
+    left = defaultdict(list)
+    for event in (event for event in purges if event.actor.kind != "system"):
+        heirs = {old: id for id, old in event.facts.survivors.items()}
+        texts = {change.item: change.content.text for change in event.changes if change.content}
+        for id in event.facts.items:
+            left[id].append((heirs.get(id), texts.get(heirs.get(id, ""))))
+    return left
 
 
 def accounted(events: Iterable[Event]) -> set[str]:

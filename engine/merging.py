@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from lorelog.engine import items
 from lorelog.engine.ancestry import Ancestry
-from lorelog.engine.differences import Version
+from lorelog.engine.differences import PURGED, Version
 from lorelog.engine.events import NOTES, REVIEW, Change
 from lorelog.engine.items import FORGOTTEN, MOVED, REVERTED, SUPERSEDED, Item
 
@@ -35,6 +35,12 @@ class History(Protocol):
 
     def outdating(self, id: str) -> Iterable[str]:
         """The items that ever outdated this journal line."""
+
+    def originals(self, id: str) -> Iterable[str]:
+        """The items of which purges have left this one."""
+
+    def survivors(self, id: str) -> Iterable[str]:
+        """What purges have left of this item."""
 
 
 class Merge:
@@ -60,6 +66,7 @@ class Merge:
             yield parent
         if any(not version.item or self._is_vetoed(version) for version in story):
             yield from self.history.predecessors(id)
+            yield from self.history.survivors(id)
             yield from (version.superseded_by for version in story if version.superseded_by)
             for source in {id, *(line for version in story for line in version.outdates)}:
                 yield from self.history.derivatives(source)
@@ -144,6 +151,10 @@ class Merge:
 
     def _is_vetoed(self, put: Version) -> bool:
         """Whether it was drawn from something that another machine was forgetting, directly or by way of others."""
+        if put.type == PURGED and put.item:
+            drops = (drop for id in self.history.originals(put.id) for drop in self._forgettings(id))
+            if any(drop.type != PURGED and self.concurrent(drop, put) for drop in drops):
+                return True
         todo, met = [[put]], {put.id}
         while todo:
             path = todo.pop()

@@ -98,8 +98,12 @@ def plan(index: Index, store: str, sought: Sought, new_id: Callable[[], str]) ->
         changes.append(Change("drop", last.id, last.page, base=last.event, why=items.FORGOTTEN, outdates=hushed))
         text = next(version.item.text for version in (last, *reversed(earlier)) if version.item)
         erased.append(Erased(last.id, store, text, rest.text, rest.id) if rest else Erased(last.id, store, text))
-    gone = (versions[0].id for versions in stories if versions[0].id not in sought.elsewhere)
-    facts = Facts(items=tuple(gone), spared=tuple(sorted(doom.spared)), seals=tuple(sorted(seals)))
+    gone = tuple(versions[0].id for versions in stories if versions[0].id not in sought.elsewhere)
+    facts = Facts(
+        items=gone, spared=tuple(sorted(doom.spared)), seals=tuple(sorted(seals)),
+        named=() if sought.everything else tuple(id for id in gone if id in sought.ids),
+        survivors={rest.id: old for old, rest in rests.items()},
+    )  # fmt: skip
     return Plan(changes, facts, detail, erased)
 
 

@@ -52,8 +52,12 @@ def withdraw_copies(scopes: Sequence[Scope], actor: Actor) -> None:
     for source in scopes if len(scopes) > 1 else ():
         with closing(source), source.read() as index:
             lost = {index.event(move.event).facts.group: last for move, last in _lost_moves(index)}
-            purged = Doom.of(index.events(type="purged")).items & {last.id for last in lost.values()}
-        for scope in (scope for scope in scopes if lost and scope is not source):
+            purges = list(index.events(type="purged"))
+            purged = Doom.of(purges).items & {last.id for last in lost.values()}
+            named = index.stories(id for event in purges for id in event.facts.named)
+            # The machine that purged a moved note may not have had the scope that it was in.
+            purged |= {story[0].id for story in named if any(version.type == MOVED for version in story)}
+        for scope in (scope for scope in scopes if (lost or purged) and scope is not source):
             with closing(scope), scope.write(Actor("system", actor.via)) as writer:
                 if any(version.item for story in writer.index.stories(purged) for version in story):
                     purge_further(writer, Doom(set(purged)), (entry.event for entry in scope.log.read()), set())
@@ -113,6 +117,27 @@ class _History:
 
     def predecessors(self, id: str) -> set[str]:
         return self._superseded[id]
+
+    def originals(self, id: str) -> Iterator[str]:
+        met = {id}
+        while (id := self._originals.get(id, id)) not in met:
+            met.add(id)
+            yield id
+
+    def survivors(self, id: str) -> list[str]:
+        return self._survivors[id]
+
+    @cached_property
+    def _originals(self) -> dict[str, str]:
+        return {new: old for event in self._index.events(type="purged") for new, old in event.facts.survivors.items()}
+
+    @cached_property
+    def _survivors(self) -> dict[str, list[str]]:
+        left = defaultdict(list)
+        for new in self._originals:
+            for old in self.originals(new):
+                left[old].append(new)
+        return left
 
     @cached_property
     def _superseded(self) -> dict[str | None, set[str]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from lorelog.engine import codec, disk
-from lorelog.engine.doom import Doom, accounted
+from lorelog.engine.doom import Doom, accounted, outvoted
 from lorelog.engine.events import Actor, Change, Event, Facts
 from lorelog.engine.items import FORGOTTEN
 from lorelog.engine.log import GAP, START
@@ -85,7 +85,9 @@ def _apply_purges(writer: Writer, arrivals: Arrivals, new: list[Arrival]) -> set
     if theirs:
         held = (entry.event for entry in writer.scope.log.read())
         events = heapq.merge(events, held, key=lambda event: event.order)
-    return named | purge_further(writer, Doom.of(ours + theirs), events, named)
+    doom = Doom.of(ours + theirs)
+    doom.items |= outvoted(ours, theirs) if theirs else set()
+    return named | purge_further(writer, doom, events, named)
 
 
 def _strands(index: Index, new: list[Arrival]) -> dict[str, list[Arrival]]:

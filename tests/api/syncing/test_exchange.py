@@ -274,3 +274,14 @@ def test_the_user_s_git_settings_and_environment_do_not_get_in_the_way(fleet, a,
         memory.remember("A note")
         memory.sync("mine:memory")
     assert len(texts(a)) == 3 and not (tmp_path / "elsewhere").exists()
+
+
+def test_a_purge_by_id_follows_a_note_into_a_scope_that_is_not_synced(fleet, a, b):
+    gone, kept = (a.move(a.remember(text).id, "global").id for text in ("The mole is in the garden", "Use tabs"))
+    for memory in (a, b):
+        memory.sync(fleet.remote, only=[fleet.project])
+    b.purge(gone)
+    b.purge_all()
+    b.sync()
+    a.sync()
+    assert [note.id for note in a.list()] == [kept] and b"mole" not in stored(a)

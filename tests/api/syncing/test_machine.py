@@ -34,7 +34,7 @@ class Replicas(RuleBasedStateMachine):
         self.purged = set()  # texts
 
     def words(self, *kin):
-        text = f"zq{next(self.numbers)}wombat fact"
+        text = "zq{0}wombat zq{0}numbat fact".format(next(self.numbers))
         self.families[text] = {id for note in kin for id in (note.id, *self.families.get(note.text, ()))}
         return text
 
@@ -105,6 +105,17 @@ class Replicas(RuleBasedStateMachine):
             self.replaced.update(item.text for item in erased)
             self.forgotten.add(note.id)
             self.purged.add(note.text)
+
+    @rule(who=WHO, pick=PICK, which=st.integers(0, 1), twice=st.booleans())
+    def purge_a_word(self, who, pick, which, twice):
+        for note in self.notes(who, pick):
+            if (word := note.text.split()[which]).startswith("zq"):
+                for item in self.machines[who].purge(matching=word).items:
+                    self.dropped.add(item.id)
+                    self.replaced.add(item.text)
+                self.purged.add(word)
+        if twice:
+            self.purge_a_word(who - 1, pick, 0, twice=False)
 
     @rule(who=WHO, picks=st.tuples(PICK, PICK), retire=st.booleans())
     def dream(self, who, picks, retire):

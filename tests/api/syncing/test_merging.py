@@ -187,3 +187,37 @@ def test_a_topic_that_both_machines_opened_has_one_heading(a, b, x):
     b.remember("Another")
     settle(a, b)
     assert [note.path.read_text().count(f"## {topic}") for topic in ("Build", "Style", "Tests")] == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("call", "left"),
+    [
+        (lambda memory, id: memory.purge(matching="fabric"), ["Deploy with [purged]"] * 2),
+        (lambda memory, id: memory.purge(matching="Deploy"), []),
+        (lambda memory, id: memory.purge(id), []),
+        (lambda memory, id: memory.purge_all(), []),
+    ],
+    ids=["the same words", "other words", "by id", "everything"],
+)
+def test_what_a_purge_leaves_does_not_escape_another_machine_s(a, b, c, x, call, left):
+    a.purge(matching="fabric")
+    call(b, x)
+    settle(a, b, c)
+    assert texts(c) == left and c.verify().ok
+    assert not any(b"fabric" in stored(memory) or (b"Deploy" in stored(memory)) != bool(left) for memory in (a, b, c))
+
+
+@pytest.mark.parametrize("call", ["forget", "purge"])
+def test_what_two_purges_leave_of_a_note_goes_with_it(a, b, x, call):
+    a.purge(matching="fabric")
+    a.purge(matching="with")
+    getattr(b, call)(x)
+    settle(a, b)
+    assert texts(a) == []
+
+
+def test_what_a_purge_leaves_outlasts_a_rewording(a, b, x):
+    a.purge(matching="fabric")
+    b.remember("Deploy with fabric 3", replaces=x)
+    settle(a, b)
+    assert texts(b) == ["Deploy with [purged]"]
