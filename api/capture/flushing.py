@@ -154,20 +154,21 @@ class Capture(Summarizing):
             writer.new(line.text, page=day, topic=line.topic, session=actor.session, at=now, turns=line.turns)
             for line in news
         ]
+        retired = [line for line in draft.retired if line not in known]  # unless it was then said again
         repeats = _repeats(writer, known, actor.session, day)
-        if not (lines or repeats or draft.retired or draft.failure or facts.counts):
+        if not (lines or repeats or retired or draft.failure or facts.counts):
             return
         counts = {"refused": len(draft.refusals), "left_out": flushed.left_out}
         facts = replace(
-            facts, writer=draft.writer, outcome=draft.failure or ("done" if lines else "empty"), prompt=draft.prompt,
-            repeats=repeats, masked=kinds_in(line.text for line in lines),
+            facts, writer=draft.writer, outcome=draft.failure or ("done" if lines or retired else "empty"),
+            prompt=draft.prompt, repeats=repeats, masked=kinds_in(line.text for line in lines),
             counts=facts.counts | draft.counts | {name: count for name, count in counts.items() if count},
         )  # fmt: skip
         reason = "\n".join(filter(None, [draft.problem, *draft.refusals])) or None
         detail = Content(text=draft.answer, reason=reason) if draft.answer or reason else None
-        changes = [*map(items.put, lines), *(items.supersede(line, None) for line in draft.retired)]
+        changes = [*map(items.put, lines), *(items.supersede(line, None) for line in retired)]
         flushed.event = writer.append("flushed", changes, facts=facts, detail=detail, actor=actor).hash
-        flushed.taken_back += len(draft.retired)
+        flushed.taken_back += len(retired)
         if facts.masked:
             self.world.notify(f"Masked before saving: {', '.join(dict.fromkeys(facts.masked))}.")
         flushed.lines += [listed(replace(line, author=actor.kind), scope) for line in lines]

@@ -60,7 +60,11 @@ def taken_back(index: Index, transcript: Transcript, session: str, asked: int) -
         if change.turns[-1:] >= (asked,) and (item := index.item(change.item)) and item.version == event.hash
     }
     standing = set(after_verdict([*open_], transcript.reply))
-    return [item for line, item in open_.items() if line not in standing]
+    return [item for line, item in open_.items() if line not in standing and not _is_seconded(index, item)]
+
+
+def _is_seconded(index: Index, line: Item) -> bool:
+    return any(line.id in event.facts.repeats for event in index.events(type="flushed", since=line.at))
 
 
 def turns_on_record(home: Path, transcript: Transcript, session: str) -> Iterator[Turn]:

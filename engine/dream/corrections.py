@@ -34,14 +34,11 @@ def corrections(text: str, other: str) -> Iterator[tuple[Word, Word]]:
 
 
 def at_odds(one: str, other: str) -> bool:
-    """Whether two texts may give one thing different values, or one denies the other."""
+    """Whether two texts give one thing different values, or one denies the other."""
     first, second = claim(one), claim(other)
     if first.names == second.names:
         return bool(opposed(first, second))
-    shared = len(first.names & second.names)
-    if 2 <= shared == len(first.names) - 1 == len(second.names) - 1:
-        return True
-    return bool(shared) and any(chain(corrections(one, other), corrections(other, one)))
+    return not first.names.isdisjoint(second.names) and any(chain(corrections(one, other), corrections(other, one)))
 
 
 def facts(text: str) -> list[Sentence]:

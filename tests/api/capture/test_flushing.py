@@ -266,11 +266,26 @@ def test_case_14_a_providers_error_is_no_note_unless_it_is_explained(memory, tex
 NODE_18, NODE_22 = "We always run CI on Node 18.", "We always run CI on Node 22."
 
 
-def test_going_back_to_an_earlier_name_is_news(memory, clock, texts):
-    for branch in ("release", "main", "release"):
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("The web service uses port 3000", "The admin service uses port 3000"),
+        ("We always run ruff before committing.", "We always run mypy before committing."),
+    ],
+)
+def test_facts_that_hold_side_by_side_are_stored_once(memory, clock, texts, pair):
+    for text in pair * 2:
         clock.advance(hours=1)
-        memory.flush(f"We deploy from the {branch} branch")
-    assert len(texts()) == 3
+        memory.flush(text)
+    assert texts() == [*pair]
+
+
+def test_a_line_that_is_taken_back_stays_if_it_is_said_again_or_by_another_session(memory, chat, texts):
+    memory.flush(transcript=chat.say(TABS), session="s")
+    assert memory.flush(transcript=chat.say("Scratch that.", TABS, FABRIC), session="s").taken_back == 0
+    memory.flush(FABRIC, session="other")
+    assert memory.flush(transcript=chat.say("Scratch that."), session="s").taken_back == 0
+    assert texts() == [TABS, FABRIC]
 
 
 def test_going_back_to_an_earlier_value_is_news(memory, clock, texts):
