@@ -59,12 +59,17 @@ _FLAG = (
     r"|\b(?:sshpass|(?:docker|podman|az) login[^\n]{0,200}?) -p ?|\bredis-cli[^\n]{0,200}? -a |(?i:identified by) ')"
     r"[\"']?([^\s\"'`]+)"
 )
+# A table's cell after one that only names a password. Types, tickets and paths lack a small letter or a digit.
+_CELL = (
+    r"\| {0,40}[*`]{0,2}(?:(?i:password)|[A-Z_]{1,40}_PASSWORD)[*`]{0,2} {0,40}\| {0,40}`?"
+    r"((?=[^\s|]{0,64}[a-z])(?=[^\s|]{0,64}\d)[\w!@#$%^&*+=-]{6,64})`? {0,40}\|"
+)
 # The end of a name that holds a secret, and what joins it to its value. It is sought in lower case.
 _NAME = (
     r"(?P<name>pass(?:word|wd|phrase|code|(?<![a-z]pass))|pwd?|secret(?:_key_base)?|token|key|credentials?"
     r"|auth(?<![a-z]auth))"
     r"(?P<join>(?:\\?[\"']\]?|\*\*|`)?(?:: ?(?:str|string|&str))?[ \t]{0,40}(?::=|=>|=(?!=)|[:：](?!:)(?:\*\*(?= ))?)"
-    r"[ \t]{0,40}|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? | {0,40}\| {0,40}|>| )"
+    r"[ \t]{0,40}|(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,3}?)? (?:is|was)(?: now)?:? |>| )"
 )
 _VALUE = (
     r"""[bru]?(\\?["'`])(?P<quoted>(?:\\.|[^\\\n]){0,%s}?)\1"""
@@ -127,6 +132,8 @@ def _finders(text: str) -> list[Callable[[str], Iterator[Span]]]:
         "'" in text and "identified by" in low
     ):
         finders.append(_flags)
+    if "|" in text and "password" in low:
+        finders.append(_cells)
     if "auth" in low or "bearer " in low or "cookie: " in low:
         finders += _headers, _assignments
     elif "key" in low or "pass" in low or "token" in low or "secret" in low or "pw" in low or "credential" in low:
@@ -184,6 +191,12 @@ def _flags(text: str) -> Iterator[Span]:
             yield *found.span(1), "password"
 
 
+def _cells(text: str) -> Iterator[Span]:
+    for found in re.finditer(_CELL, text):
+        if not _is_placeholder(found[1]):
+            yield *found.span(1), "password"
+
+
 def _assignments(text: str) -> Iterator[Span]:
     """Values given to a name such as `password` or `api_key`: in code, settings, flags, markup or a sentence."""
     low, done = text.replace("İ", "I").lower(), 0  # the one letter that grows in lower case
@@ -206,8 +219,6 @@ def _may_hold_one(name: re.Match[str], text: str) -> bool:
     before = name.string[max(0, start - 12) : start]
     if name["join"] == " " and not before.endswith(("-", "_")) and text[end : end + 12].partition(" ")[0].isalpha():
         return False
-    if "|" in name["join"] and not text[max(0, start - 200) : start].rpartition("\n")[2].lstrip().startswith("|"):
-        return False  # a pipe, and not a table's cell
     return name["name"] != "key" or before.endswith(("_", "?", "&")) or bool(re.search(_SECRET_KEY, before))
 
 
@@ -227,7 +238,7 @@ def _kind_of(name: re.Match[str], found: re.Match[str]) -> str | None:
     if not (quoted or variable) and "=" in join and re.fullmatch(_VARIABLE, value):
         return None
     flag = join == " " and bool(re.search(r"(?:^|\s)--[\w-]*$|\benv \w*$", before)) and not value.startswith("-")
-    given = flag or not re.search(r"^ $|\|| (?:is|was)\b", join)
+    given = flag or not re.search(r"^ $| (?:is|was)\b", join)
     ends_line = text[found.end() : found.end() + 1] in ("", "\n", "\r")
     literal = given and (quoted or flag or join in ("=", ">") or ends_line)
     if word.startswith(("pass", "pw")):

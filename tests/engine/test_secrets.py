@@ -32,6 +32,8 @@ SECRETS = [
     ("id {}", "AKIA" + made_up(16, string.ascii_uppercase + "234567")),
     ("DB_PASSWORD={}", "hunter2"),
     ("| password | {} |", "S3cretPw9"),
+    ("| db | `DB_PASSWORD` | `{}` |", "hunter2273"),
+    ("| **Password** | {} |", "hunter2274"),
     ('password = "{}"', "correct horse battery"),
     ("password: {}", "swordfish"),
     ('{{"password": "{}", "a": 1}}', "tiger"),
@@ -231,7 +233,16 @@ def test_no_part_of_a_password_with_an_at_sign_and_a_slash_stays():
 
 
 @pytest.mark.parametrize(
-    "text", ["echo $password | sha256sum | wc", "| password | varchar(255) |", "| Token | Meaning |"]
+    "text",
+    [
+        "echo $password | sha256sum | wc",
+        "| password | varchar(255) |",
+        "| Token | Meaning |",
+        "| password | `CharField` |",
+        "| password | PBKDF2-SHA256 |",
+        "| Forgot password | v2-flow |",
+        "| reset_password | `auth.views2` |",
+    ],
 )
 def test_a_pipe_and_a_tables_heading_are_no_secrets(text):
     assert mask(text) == (text, [])
