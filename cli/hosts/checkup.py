@@ -59,3 +59,5 @@ def _problems(host: Host, found: Wired) -> Iterator[Problem]:
         found.state = "wired"
     if setting := wiring.hooks_disabled(host):
         yield Problem(f"{host.title} runs no hooks at all", f"Remove {setting} from {host.hooks_file}.")
+    if setting := wiring.server_disabled(host):
+        yield Problem(f"{host.title} does not start Lorelog's tools", f"Remove {setting} from {host.servers_file}.")

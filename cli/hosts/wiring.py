@@ -82,6 +82,15 @@ def hooks_disabled(host: Host) -> str | None:
         return "disableAllHooks" if settings.get("disableAllHooks") else None
 
 
+def server_disabled(host: Host) -> str | None:
+    """The setting by which the host does not start our server, if it is set."""
+    with reading(host.servers_file) as text:
+        if _our_server(text, host).get("enabled") is False:
+            return f"enabled = false under {SERVER}"
+        excluded = _json(text).get("mcp", {}).get("excluded", ()) if host.name == "gemini" else ()
+        return f"{SERVER} in mcp.excluded" if SERVER in excluded else None
+
+
 def awaits_approval(host: Host) -> bool:
     """Whether Codex has yet to be told to trust one of our hooks. Until then it skips them in silence."""
     if host.name != "codex":

@@ -154,6 +154,12 @@ def test_at_a_terminal_the_host_is_offered_as_the_model(user, memory, tmp_path, 
     assert memory.settings.memory.model.provider == provider
 
 
+def test_inspect_tells_of_a_server_that_the_host_is_set_not_to_start(cli, user):
+    (user / ".codex/config.toml").write_text('[mcp_servers.lorelog]\ncommand = "lorelog"\nenabled = false\n')
+    (user / ".gemini/settings.json").write_text('{"mcp": {"excluded": ["lorelog"]}}')
+    assert cli("inspect").stdout.count("does not start") == 2
+
+
 def test_inspect_gives_each_problem_its_fix(cli, user, memory, configure):
     configure("[memory]\nenabled = false\n[memory.index]\nmax_chunk_chars = 1600")
     memory.propose("Use tabs")
