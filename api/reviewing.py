@@ -181,7 +181,8 @@ def _outdated(index: Index, proposal: Item) -> str | None:
     for id in ids:
         item = index.item(id)
         if not item or index.value("SELECT 1 FROM hushed WHERE item = ?", id):
-            return f"{id[:8]} is no longer remembered"
+            moved = any(last.why == items.MOVED for last in index.versions(id)[-1:])
+            return f"{id[:8]} {'has moved to another scope' if moved else 'is no longer remembered'}"
         then = [each.item.text for each in index.versions(id) if each.item and within(each.spot, known)]
         if then and then[-1] != item.text:
             return f"{id[:8]} has been reworded"

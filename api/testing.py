@@ -66,10 +66,11 @@ def scratch_memory(
 ) -> Iterator[Memory]:
     """A memory whose project is `folder/project` and store `folder/home`; by default in a temporary folder.
 
-    The same seed gives the same item ids, so use another to write to a store again. Event ids are always new, since
-    their salts are random. What the user would be told is added to `notices`.
+    The same seed and history give the same item ids, so memories that sync need different seeds. Event ids are always
+    new, since their salts are random. What the user would be told is added to `notices`.
     """
-    ids, told = Random(seed), [] if notices is None else notices
+    events = sum(path.read_bytes().count(b"\n") for path in Path(folder).glob("home/**/log/*/*.jsonl")) if folder else 0
+    ids, told = Random(seed + (events << 64)), [] if notices is None else notices
     world = World(clock or Clock(), lambda: f"{ids.getrandbits(64):016x}", told.append)
     with tempfile.TemporaryDirectory(prefix="lorelog-") as temporary:
         root = Path(folder or temporary)

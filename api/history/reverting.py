@@ -10,6 +10,7 @@ from msgspec import Struct
 from lorelog.engine.differences import Difference, invert
 from lorelog.engine.errors import InvalidInput, NotFound
 from lorelog.engine.events import REVIEW, Change, Event, Facts
+from lorelog.engine.items import MOVED
 from lorelog.history.browsing import Logged, described, logged, newest_first
 from lorelog.projections.index import NEWEST_FIRST, Index
 from lorelog.store.writer import Writer
@@ -59,7 +60,7 @@ class Reverting(Workspace):
                 for name, index in view.indexes.items():
                     chosen[name] += _ids(index, "session = ? AND type != 'purged'", session)
             if _is_foreign(view, chosen):
-                raise InvalidInput("That move is between the global scope and another project", "Revert it from there.")
+                raise InvalidInput("That note was moved to or from another project", "Revert that move from there.")
             for name, ids in chosen.items():
                 ids[:] = sorted(set(ids), key=lambda id: view.indexes[name].event(id).order, reverse=True)
             done = self._take_back(writers, chosen, undo=False, dry_run=dry_run)
@@ -120,7 +121,7 @@ def _operation(view: View, name: ScopeName, event: Event) -> Chosen:
 
 
 def _is_foreign(view: View, chosen: Chosen) -> bool:
-    """Whether it holds half of another project's move. Taking back that alone would lose the note, or double it."""
+    """Whether another project's move is part of it or has followed it. To take it back would lose or double a note."""
 
     def moves(event: Event) -> bool:
         return event.type == "moved" or any(moves(shared.event(id)) for id in event.facts.reverts if shared.spot(id))
@@ -128,7 +129,9 @@ def _is_foreign(view: View, chosen: Chosen) -> bool:
     if not chosen.get("global"):
         return False
     shared = view.indexes["global"]
-    events = map(shared.event, chosen["global"])
+    events = [*map(shared.event, chosen["global"])]
+    moved = [change.item for event in events if event.type == "moved" for change in event.changes]
+    events += [shared.event(story[-1].event) for story in shared.stories(moved) if story[-1].why == MOVED]
     return any(moves(event) and not _operation(view, "global", event).get("workspace") for event in events)
 
 

@@ -111,8 +111,9 @@ def _take_additions(writer: Writer, page: str, path: Path, text: str) -> None:
     records = documents.records(sections, path, None if page == NOTES else page, None)
     typed = {block.text for section in sections for block in section.blocks}
     blanked = writer.index.value("SELECT 1 FROM versions WHERE page = ? AND text IS NULL AND why IS NULL", page)
-    purged = bool(blanked and typed & known)  # it is some copy of ours, and may be from before the purge
-    _admit(writer, "edited", (record for record in records if record.text not in known), path, purged=purged)
+    is_copy = typed & known or markdown.title(page) in text  # of our file, and maybe from before a purge
+    new = (record for record in records if record.text not in known)
+    _admit(writer, "edited", new, path, purged=bool(blanked and is_copy))
     if current and not sections:
         writer.world.notify(f"{path} was emptied, and is restored. To forget everything, run `lorelog clear`.")
     elif {item.text for item in current} - typed:

@@ -1,6 +1,7 @@
 """Writing a scope's current items out, so that importing them gives the same notes and journals."""
 
 from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -11,12 +12,21 @@ from lorelog.engine.records import Record
 from lorelog.projections import markdown, rendering
 from lorelog.projections.index import Index
 
+_LONGEST_LINE = 1 << 20
+
 
 def is_export(path: Path) -> bool:
-    """Whether a file begins as our exports do, so that another may replace it."""
+    """Whether a file has the look of one of our exports, so that another may replace it."""
     with open(path, "rb") as file:
-        start = file.read(64)
-    return not start or start.startswith((b'{"text":"', markdown.HEADER_START.encode(), b"PAR1"))
+        first = file.readline(_LONGEST_LINE)
+    if first.startswith(b"PAR1"):
+        from lorelog.transfer.parquet import columns_of
+
+        return columns_of(path) == [*Record.__struct_fields__]
+    with suppress(ValueError):
+        record = msgspec.json.decode(first, type=Record)
+        return bool(record.at) and msgspec.json.encode(record) == first.rstrip()
+    return not first or first.startswith(markdown.HEADER_START.encode())
 
 
 def outdated(index: Index) -> dict[str, str]:

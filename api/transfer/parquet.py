@@ -12,6 +12,7 @@ from lorelog.engine.records import Record
 from lorelog.transfer.lines import read_record
 
 _BATCH = 2048
+_SOURCE = "FROM read_parquet(?, hive_partitioning = false)"
 
 
 def _connect() -> duckdb.DuckDBPyConnection:
@@ -31,17 +32,22 @@ def convert(lines: Path, out: Path) -> None:
         raise StorageError(f"Cannot write Parquet: {error}", "Check the free space and the permissions.") from None
 
 
-def read_parquet(path: Path) -> Iterator[Record]:
-    number = 0
+def columns_of(path: Path) -> list[str]:
     try:
         with _connect() as db:
-            source, named = "FROM read_parquet(?, hive_partitioning = false)", [glob.escape(str(path))]
-            columns = db.execute(f"DESCRIBE {source}", named).fetchall()
-            names = [name for name, *_ in columns if name in Record.__struct_fields__]
-            if "text" not in names:
-                raise InvalidInput(f"{path} has no column named text", "Nothing was imported.")
+            return [name for name, *_ in db.execute(f"DESCRIBE {_SOURCE}", [glob.escape(str(path))]).fetchall()]
+    except duckdb.Error as error:
+        raise InvalidInput(f"Cannot read {path} as Parquet: {error}", "It is left as it is.") from None
+
+
+def read_parquet(path: Path) -> Iterator[Record]:
+    number, names = 0, [name for name in columns_of(path) if name in Record.__struct_fields__]
+    if "text" not in names:
+        raise InvalidInput(f"{path} has no column named text", "Nothing was imported.")
+    try:
+        with _connect() as db:
             as_text = ", ".join(f'"{name}"::VARCHAR' for name in names)
-            rows = db.execute(f"SELECT {as_text} {source}", named)
+            rows = db.execute(f"SELECT {as_text} {_SOURCE}", [glob.escape(str(path))])
             while batch := rows.fetchmany(_BATCH):
                 for row in batch:
                     number += 1

@@ -53,7 +53,7 @@ def verify(
     if not done.ok:
         hint = "`lorelog verify --repair` sets damage aside, and goes on with every intact event."
         if done.problems[0].what == UNREAD:
-            hint = "Correct that file, or delete it to have it written anew."
+            hint = "Correct that file. The log is sound."
         elif repair or done.problems[0].what.startswith("no log has"):
             hint = "Bring the store back from a backup, or from another machine with `lorelog sync`."
         raise DamagedLog(f"Found {plural(len(done.problems), 'problem')}, first at {done.problems[0]}", hint)

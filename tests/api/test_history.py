@@ -233,3 +233,13 @@ def test_another_project_leaves_a_move_alone(memory, home, tmp_path):
 def test_a_replacement_that_is_meant_for_the_global_scope_does_not_stay_in_the_project(memory):
     with pytest.raises(InvalidInput, match="lorelog move"):
         memory.remember("Use spaces", replaces=memory.remember("Use tabs").id, scope="global")
+
+
+def test_a_move_is_not_taken_back_once_another_project_has_the_note(memory, home, tmp_path):
+    (tmp_path / "other").mkdir()
+    moved = memory.move(memory.remember("Use tabs").id, "global")
+    with Memory.open(tmp_path / "other", home) as other:
+        other.move(moved.id, "workspace")
+        with pytest.raises(NotFound, match="nothing to undo"):
+            memory.undo()
+        assert (texts(memory), texts(other)) == ([], ["Use tabs"])

@@ -11,6 +11,7 @@ from hypothesis import given
 from stores import assert_replays, import_lines, pages, segments, snapshot, texts
 
 from lorelog import Actor, InvalidInput, Memory, MemoryOff, NotFound, testing
+from lorelog.testing import scratch_memory
 
 
 def test_notes_lie_under_their_topics(memory):
@@ -189,3 +190,11 @@ def test_a_deleted_working_folder_is_named(project):
     project.rmdir()
     with pytest.raises(NotFound, match="working folder"):
         Memory.open()
+
+
+def test_a_scratch_memory_that_is_opened_again_keeps_its_notes(tmp_path):
+    for text in ("First", "Second"):
+        with scratch_memory(tmp_path / "again") as memory:
+            memory.remember(text)
+            listed = [note.text for note in memory.list()]
+    assert listed == ["First", "Second"]

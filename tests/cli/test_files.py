@@ -6,6 +6,7 @@ import sys
 import threading
 from pathlib import Path
 
+import duckdb
 import pytest
 
 from lorelog import InvalidInput, NotFound
@@ -84,7 +85,7 @@ def test_an_export_replaces_only_an_earlier_one(cli, project, name):
     cli("remember", "Use tabs")
     (project / name).write_text("precious")
     assert "not an earlier export" in cli("export", "--out", name, exits=None).stderr
-    assert "not a page" in cli("audit", "--html", name, exits=None).stderr
+    assert "not an earlier report" in cli("audit", "--html", name, exits=None).stderr
     assert (project / name).read_text() == "precious"
     (project / name).unlink()
     assert [cli.json("export", "--out", name)["notes"] for _ in range(2)] == [1, 1]
@@ -99,3 +100,12 @@ def test_verify_tells_an_unreadable_edit_from_damage(cli):
 @pytest.mark.parametrize("command", [["log"], ["search", "tabs"], ["audit"]])
 def test_an_absurd_limit_is_refused(cli, command):
     assert "range" in cli(*command, "--limit", 10**20, exits=2).stderr
+
+
+def test_a_data_set_is_no_export_and_a_report_replaces_a_report(cli, project):
+    cli("remember", "Use tabs")
+    (project / "data.jsonl").write_text('{"text":"a sample","label":1}\n')
+    duckdb.sql("SELECT 'a sample' AS text").write_parquet(str(project / "data.parquet"))
+    for name in ("data.jsonl", "data.parquet"):
+        assert "not an earlier export" in cli("export", "--out", name, exits=None).stderr
+        cli("audit", "--html", "report")

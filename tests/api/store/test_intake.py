@@ -392,8 +392,10 @@ def test_a_private_key_with_a_blank_line_is_masked_whole(memory, ids, home, tmp_
     assert texts(memory)[-2:] == ["[masked:private-key]", "Afterwards"] and holders(home, "madeUp9Body") == []
 
 
-def test_a_copy_from_before_a_purge_stays_out_of_the_log_also_without_its_first_line(memory, ids):
+@pytest.mark.parametrize("others", [[], ["Use tabs"]])
+def test_a_copy_from_before_a_purge_stays_out_of_the_log_also_without_its_first_line(memory, others):
+    notes = [memory.remember(text) for text in ("Cache lives in tmp", *others)]
     buffer = Buffer(memory)
-    memory.purge(ids[1])
+    memory.purge(notes[0].id)
     assert "Cache lives in tmp" not in buffer.save((buffer.text.partition("\n")[0], ""))
     assert [proposal.text for proposal in memory.reviews()] == ["Cache lives in tmp"]
