@@ -34,7 +34,7 @@ class Replicas(RuleBasedStateMachine):
         self.purged = set()  # texts
 
     def words(self, *kin):
-        text = "zq{0}wombat zq{0}numbat fact".format(next(self.numbers))
+        text = "zq{0}wombat zq{0}numbat fact{0}x".format(next(self.numbers))
         self.families[text] = {id for note in kin for id in (note.id, *self.families.get(note.text, ()))}
         return text
 
@@ -113,6 +113,7 @@ class Replicas(RuleBasedStateMachine):
                 for item in self.machines[who].purge(matching=word).items:
                     self.dropped.add(item.id)
                     self.replaced.add(item.text)
+                    self.families.setdefault(item.becomes, set()).add(item.id)
                 self.purged.add(word)
         if twice:
             self.purge_a_word(who - 1, pick, 0, twice=False)
