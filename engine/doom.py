@@ -9,10 +9,10 @@ from lorelog.engine.events import Event
 
 
 class Doom(Struct):
-    """`spared` items were drawn from doomed ones, but are known not to hold what had to go."""
+    """Each `spared` item was drawn from some doomed ones, and is known not to hold what had to go from those."""
 
     items: set[str] = set()
-    spared: set[str] = set()
+    spared: dict[str, set[str]] = {}
 
     @classmethod
     def of(cls, purges: Iterable[Event]) -> "Doom":
@@ -20,14 +20,17 @@ class Doom(Struct):
         doom = cls()
         for event in purges:
             doom.items.update(event.facts.items)
-            doom.spared.update(event.facts.spared)
+            erased = set(event.facts.items)
+            for id in event.facts.spared:
+                doom.spared[id] = doom.spared[id] | erased if id in doom.spared else erased
         return doom
 
     def seals(self, event: Event) -> list[str]:
         """The parts of an event that must go and are not blank yet. Give events in order: derivatives join `items`."""
         doomed, found = self.items, []
         for change in event.changes:
-            if change.item not in self.spared and not doomed.isdisjoint(change.sources + change.replaces):
+            harmless = self.spared.get(change.item, ())
+            if any(id in doomed and id not in harmless for id in change.sources + change.replaces):
                 doomed.add(change.item)
             if change.item in doomed and change.seal and change.content:
                 found.append(change.seal)

@@ -73,7 +73,7 @@ class Facts(Struct, frozen=True, omit_defaults=True, gc=False):
     amends: tuple[str, ...] = ()  # edited: the earlier saves of the same editor buffer
     items: tuple[str, ...] = ()  # purged: the items erased
     spared: tuple[str, ...] = ()  # purged: items drawn from those, which did not hold the text and stay
-    named: tuple[str, ...] = ()  # purged: those of the items that were asked for by id, and go in every scope
+    named: tuple[str, ...] = ()  # purged: those of the items that go whatever they say, and so in every scope
     survivors: dict[str, str] = {}  # purged: the new id of what is left of an item, and that item
     seals: tuple[str, ...] = ()  # purged: the parts blanked
     lost: tuple[str, ...] = ()  # repaired: the events known to be missing, and the seals of damaged parts

@@ -61,7 +61,7 @@ def plan(index: Index, store: str, sought: Sought, new_id: Callable[[], str]) ->
     while new := {id for source in new for id in drawn[source]} - wholly:
         wholly = wholly | new
     doom = Doom(wholly | _holding(index, holds, finder(sought.phrases)))
-    doom.spared = {id for source in doom.items for id in drawn[source]} - doom.items
+    doom.spared = dict.fromkeys({id for source in doom.items for id in drawn[source]} - doom.items, doom.items)
 
     seals, detail = set(), None
     where = "detailed OR n IN (SELECT event FROM json_each(?) CROSS JOIN versions ON item = value)"
@@ -87,7 +87,7 @@ def plan(index: Index, store: str, sought: Sought, new_id: Callable[[], str]) ->
         sources, outdates, replaces = map(renamed, (item.sources, item.outdates, item.replaces))
         return items.put(replace(item, sources=sources, outdates=outdates, replaces=replaces))
 
-    followers = sorted({id for old in rests for id in drawn[old]} & doom.spared)
+    followers = sorted({id for old in rests for id in drawn[old]} & doom.spared.keys())
     changes, erased = [relinked(item) for item in map(index.item, followers) if item], []
     for *earlier, last in stories:
         if rest := rests.get(last.id):

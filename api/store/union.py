@@ -69,7 +69,7 @@ def purge_further(writer: Writer, doom: Doom, events: Iterable[Event], named: se
     if seals:
         lasts = [story[-1] for story in writer.index.stories(sorted(holders))]
         drops = [Change("drop", last.id, last.page, base=last.event, why=FORGOTTEN) for last in lasts]
-        facts = Facts(items=tuple(sorted(holders)), seals=tuple(sorted(seals)))
+        facts = Facts(items=(ids := tuple(sorted(holders))), named=ids, seals=tuple(sorted(seals)))
         writer.append("purged", drops, facts=facts, actor=Actor("system", writer.actor.via))
     return seals
 

@@ -12,7 +12,7 @@ def put(id, **fields):
 
 def test_doom_spreads_to_what_was_drawn_from_it_unless_that_is_spared():
     chain = Chain()
-    doom = Doom.of([chain.add(facts=Facts(items=("x",))), chain.add(facts=Facts(spared=("spared",)))])
+    doom = Doom.of([chain.add(facts=Facts(items=("x",), spared=("spared",)))])
     made = chain.add(
         "x", "other", put("child", sources=("x",)), put("proposal", replaces=("child",)), put("spared", sources=("x",)),
         put("its child", sources=("spared",)), items.forget(note("x")),

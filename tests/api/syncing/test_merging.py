@@ -221,3 +221,20 @@ def test_what_a_purge_leaves_outlasts_a_rewording(a, b, x):
     b.remember("Deploy with fabric 3", replaces=x)
     settle(a, b)
     assert texts(b) == ["Deploy with [purged]"]
+
+
+def test_a_derivative_does_not_escape_a_purge_by_moving(a, b, x):
+    b.move(derive(b, "Tuesday is fabric day", [x]), "global")
+    a.purge(x)
+    settle(a, b)
+    assert texts(a) == [] and b"fabric" not in stored(b)
+
+
+def test_a_derivative_that_one_purge_spared_is_reached_by_another(a, b, x):
+    drawn = derive(a, "Deploy on Tuesdays", [x, other := a.remember("Tuesdays are quiet").id])
+    pull(b, a)
+    a.purge(matching="fabric")
+    a.remember("Deploy on quiet Tuesdays", replaces=drawn)
+    b.purge(other)
+    settle(a, b)
+    assert b"Tuesday" not in stored(a)
