@@ -27,21 +27,23 @@ def prepare(tool: Tool, bench: Bench) -> None:
         raise RuntimeError(f"it lacks {missing} of its {len(texts)} notes")
     query = next(iter(FACTS))
     tool.save(FACTS[query])
-    _find(tool, query)
+    if FACTS[query] not in tool.search(query)[1]:
+        raise RuntimeError("it did not find the note that it had saved")
 
 
 def run(bench: Bench, ours: Tool, peers: list[Tool]) -> None:
     queries = list(FACTS)[1:][: max(1, round(5 * bench.scale))]
-    for work, trial in {SAVE: lambda tool, query: tool.save(FACTS[query]), SEARCH: _find}.items():
+
+    def find(tool: Tool, query: str) -> Cost:
+        cost, found = tool.search(query)
+        if FACTS[query] not in found:  # an approximate index may miss now and then
+            assert tool is not ours, query
+            print(f"{tool.name} did not find “{query}”, and its time counts all the same", flush=True)
+        return cost
+
+    for work, trial in {SAVE: lambda tool, query: tool.save(FACTS[query]), SEARCH: find}.items():
         left = {tool: iter(queries) for tool in [ours, *peers]}
         trials = [lambda tool=tool, trial=trial, left=left: trial(tool, next(left[tool])) for tool in left]
         cost, *others = medians(*trials, runs=len(queries), warm_up=False)
         for peer, other in zip(peers, others, strict=True):
             bench.report(work, cost, peer.label, other, at_most=peer.at_most)
-
-
-def _find(tool: Tool, query: str) -> Cost:
-    cost, found = tool.search(query)
-    if FACTS[query] not in found:
-        raise RuntimeError(f"{tool.name} did not find the note that it had saved")
-    return cost
