@@ -2,12 +2,12 @@ import json
 from hashlib import sha256
 
 import pytest
-from chains import event, note
+from chains import Chain, event, note
 from hypothesis import given
 
 from lorelog import NewerFormat, testing
 from lorelog.engine import codec, items
-from lorelog.engine.events import Content
+from lorelog.engine.events import Content, Facts
 
 
 def mixed():
@@ -103,3 +103,9 @@ def test_salvage_keeps_what_is_intact():
     for not_an_event in (line.replace(b'"seq"', b'"seq'), line.replace(b'{"v":1', b'{"v":0')):
         assert list(codec.salvage(rehashed(not_an_event))) == []
     assert [words(kept) for kept in codec.salvage(line.replace(b':"two"}', b':"2wo"}'))] == [["one", None, "because"]]
+
+
+def test_facts_come_back_and_take_no_room_when_there_are_none():
+    facts, chain = Facts(items=("old",), named=("old",), survivors={"new": "old"}), Chain()
+    assert codec.decode(codec.encode(chain.add(facts=facts))).facts == facts
+    assert b'"facts"' not in codec.encode(chain.add(facts=Facts()))

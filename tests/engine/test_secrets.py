@@ -246,3 +246,16 @@ def test_no_part_of_a_password_with_an_at_sign_and_a_slash_stays():
 )
 def test_a_pipe_and_a_tables_heading_are_no_secrets(text):
     assert mask(text) == (text, [])
+
+
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("login --password swordfish", "login --password [masked:password]"),
+        ('the password is "swordfish"', 'the password is "[masked:password]"'),
+        ("license_key = a1b2c3d4e5", "license_key = [masked:api-key]"),
+        ("key = a1b2c3d4e5", "key = a1b2c3d4e5"),
+    ],
+)
+def test_a_short_or_plain_value_is_a_secret_only_by_its_setting(text, masked):
+    assert mask(text)[0] == masked

@@ -27,6 +27,7 @@ TESTS = {
     "flush": ["engine/test_flush_extractor.py", "api/capture/test_drafts.py", "api/capture/test_flushing.py"],
     "conversation": ["engine/test_conversation.py", "api/capture/test_transcripts.py"],
     "merging": ["engine/test_merging.py", "api/syncing/test_merging.py", "api/syncing/test_machine.py"],
+    "doom": ["engine/test_doom.py", "api/syncing/test_merging.py"],
     "events": ["engine/test_codec.py", "engine/test_log.py", "engine/test_checking.py"],
     "errors": ["engine/test_log.py"],
     "fold": ["engine/test_items.py"],
