@@ -60,6 +60,10 @@ class Index:
         sql = "SELECT page FROM pages WHERE EXISTS (SELECT 1 FROM items WHERE items.page = pages.page)"
         return [page for (page,) in self.db.execute(sql) if is_journal(page)]
 
+    def moved(self) -> set[str]:
+        """The items that have ever been moved into this scope, or out of it."""
+        return {change.item for event in self.events(type="moved") for change in event.changes}
+
     def item_ids(self, prefix: str) -> list[str]:
         """A few of the items, current or not, whose ids start so."""
         sql = "SELECT DISTINCT item FROM versions WHERE item BETWEEN ?1 AND ?1 || 'g' LIMIT 5"

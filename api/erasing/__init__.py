@@ -15,8 +15,6 @@ from lorelog.workspace import SCOPES, ScopeName, Workspace, even_when_off
 # A purged note's words are also cut out of other notes, unless they are so few that those may hold them by chance.
 MIN_QUOTE = 12
 
-_MOVED = "SELECT item FROM versions WHERE event IN (SELECT n FROM events WHERE type = 'moved')"
-
 
 class Purged(Struct):
     """`parts` counts what was erased: versions of items, model output, and files that were set aside."""
@@ -64,7 +62,7 @@ class Erasing(Workspace):
         for name in SCOPES if scope == "all" else (scope,):
             with (cleared := self.scope(name)).read() as index:
                 ids = frozenset(id for (id,) in index.db.execute("SELECT item FROM versions"))
-                moved = frozenset(id for (id,) in index.db.execute(_MOVED))
+                moved = index.moved()
             others = [other for other in self.store.scopes() if other is not cleared] if moved else []
             traces = {other: _traces(other, moved) for other in others}
             living = frozenset(id for found in traces.values() for id, lives in found.items() if lives)
@@ -87,7 +85,7 @@ class Erasing(Workspace):
                 done.events.append(writer.append("purged", found.changes, facts=found.facts, detail=found.detail).hash)
 
 
-def _traces(scope: Scope, ids: frozenset[str]) -> dict[str, bool]:
+def _traces(scope: Scope, ids: set[str]) -> dict[str, bool]:
     """Those of the items that have been in a scope, and whether each is there now."""
     with scope.read() as index:
         return {versions[0].id: bool(versions[-1].item) for versions in index.stories(sorted(ids))}

@@ -54,9 +54,9 @@ def withdraw_copies(scopes: Sequence[Scope], actor: Actor) -> None:
             lost = {index.event(move.event).facts.group: last for move, last in _lost_moves(index)}
             purges = list(index.events(type="purged"))
             purged = Doom.of(purges).items & {last.id for last in lost.values()}
-            named = index.stories(id for event in purges for id in event.facts.named)
             # The machine that purged a moved note may not have had the scope that it was in.
-            purged |= {story[0].id for story in named if any(version.type == MOVED for version in story)}
+            if named := {id for event in purges for id in event.facts.named}:
+                purged |= named & index.moved()
         for scope in (scope for scope in scopes if (lost or purged) and scope is not source):
             with closing(scope), scope.write(Actor("system", actor.via)) as writer:
                 if any(version.item for story in writer.index.stories(purged) for version in story):

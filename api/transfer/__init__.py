@@ -160,10 +160,9 @@ class Transfer(Workspace):
         return Imported(tuple(files), added, **counts, events=tuple(events), dry_run=dry_run)
 
     def _forgotten_in(self, name: ScopeName) -> set[str]:
+        """Of the notes that have moved, those that this scope has forgotten."""
         with self.scope(name).read() as index:
-            return {
-                id for (id,) in index.db.execute(f"SELECT item FROM versions WHERE why = '{FORGOTTEN}' AND current")
-            }
+            return {story[0].id for story in index.stories(index.moved()) if story[-1].why == FORGOTTEN}
 
     def _tracking(self, task: str, things: Iterable[_T], total: int, step: int) -> Iterator[_T]:
         for done, thing in enumerate(things, 1):
