@@ -1,6 +1,5 @@
 """Looking memory over: the audit, its page, and SQL."""
 
-from pathlib import Path
 from typing import Literal
 
 from msgspec.structs import replace
@@ -36,8 +35,10 @@ class Auditing(Workspace):
         if limit < 0:
             raise InvalidInput(f"The limit is {limit}", "Give 0 or more.")
         target = None if html is None else self.destination(html)
-        if target and target.is_file() and not _is_report(target):
-            raise InvalidInput(f"{target} exists, and is not an earlier report", "Name a new file, or remove that one.")
+        if target and target.is_file():
+            from lorelog.auditing.page import require_report
+
+            require_report(target)
         self.record_served()
         with self.reading() as view:
             start = None if since is None else moment_of(view, since, start=True).time
@@ -79,8 +80,3 @@ class Auditing(Workspace):
             if scope == "all":
                 chosen.close()  # there may be more projects than a process may have files open
         return run([*sources.values()], query)
-
-
-def _is_report(path: Path) -> bool:
-    with open(path, "rb") as file:
-        return not (start := file.read(1024)) or b"<title>Memory audit: " in start

@@ -12,6 +12,7 @@ from lorelog.auditing.charts import Timeline, chart, short
 from lorelog.auditing.entries import LABEL_CHARS, local
 from lorelog.auditing.markup import Child, Html, clipped, tag
 from lorelog.auditing.stories import Stories
+from lorelog.engine.errors import InvalidInput
 from lorelog.engine.wording import plural
 from lorelog.projections.audit.results import Audit
 from lorelog.projections.audit.summary import Auditor
@@ -22,6 +23,14 @@ SECTION_BYTES = 750_000  # six of these, and the charts, stay under 5 MB
 
 _NAVIGATION = ("Held", "Unconfirmed", "Dreams", "Sessions", "Failures", "Unserved")
 _ACTORS = ("user", "model", "file", "system")
+_TITLE = "Memory audit: "
+
+
+def require_report(path: Path) -> None:
+    """Refuse a file that a page may not replace."""
+    with open(path, "rb") as file:
+        if (start := file.read(1024)) and f"<title>{_TITLE}".encode() not in start:
+            raise InvalidInput(f"{path} exists, and is not an earlier report", "Name a new file, or remove that one.")
 
 
 def page(
@@ -37,7 +46,7 @@ def page(
         tag("meta", charset="utf-8"),
         tag("meta", http_equiv="Content-Security-Policy", content=policy),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", f"Memory audit: {name}"),
+        tag("title", _TITLE + name),
         tag("style", Html(style)),
     ]
     bar = tag(

@@ -11,14 +11,13 @@ from lorelog.engine.events import NOTES, REVIEW
 from lorelog.engine.records import Record
 from lorelog.projections import markdown, rendering
 from lorelog.projections.index import Index
-
-_LONGEST_LINE = 1 << 20
+from lorelog.transfer.lines import MAX_LINE_CHARACTERS
 
 
 def is_export(path: Path) -> bool:
     """Whether a file has the look of one of our exports, so that another may replace it."""
     with open(path, "rb") as file:
-        first = file.readline(_LONGEST_LINE)
+        first = file.readline(MAX_LINE_CHARACTERS)
     if first.startswith(b"PAR1"):
         from lorelog.transfer.parquet import columns_of
 
