@@ -72,11 +72,11 @@ class Notes(Workspace):
         topic = items.check_label(topic)
         if replaces is not None:
             with self.reading() as view:
-                wanted, (scope, replaces) = scope, view.item(replaces)
-            if wanted == "global" != scope:
-                raise InvalidInput(
-                    f"{replaces[:8]} is not global", f"First run `lorelog move {replaces[:8]} --global`."
-                )
+                found, replaces = view.item(replaces)
+            if scope == "global" and found != scope:
+                hint = f"First run `lorelog move {replaces[:8]} --global`."
+                raise InvalidInput(f"{replaces[:8]} is not global", hint)
+            scope = found
         with self.writing(scope) as writer:
             topic = topic and _as_spelled(writer, topic)
             old = _current(writer.index, replaces) if replaces else None

@@ -81,8 +81,9 @@ class Transcript:
             hidden = turn.off or (bool(off) and _within(turn.at, off, untimed=len(off) > len(off_bytes)))
             if turn.role == USER:
                 mark.asked, mark.muted = turn.number, int(hidden)
+                if not (hidden or self.reply):
+                    self.reply = turn
             if not (hidden or mark.muted):
-                self.reply = self.reply or (turn if turn.role == USER else None)
                 yield turn
 
     def _rows(self, format: Format, off: Ranges) -> Iterator[Any]:

@@ -82,11 +82,11 @@ def _apply_purges(writer: Writer, arrivals: Arrivals, new: list[Arrival]) -> set
     if not named:
         return named
     events: Iterator[Event] = (codec.decode(arrivals.line(arrival.hash)) for arrival in new)
+    doom = Doom.of(ours + theirs)
     if theirs:
+        doom.items |= outvoted(ours, theirs)
         held = (entry.event for entry in writer.scope.log.read())
         events = heapq.merge(events, held, key=lambda event: event.order)
-    doom = Doom.of(ours + theirs)
-    doom.items |= outvoted(ours, theirs) if theirs else set()
     return named | purge_further(writer, doom, events, named)
 
 

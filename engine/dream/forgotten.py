@@ -19,7 +19,7 @@ class Retired(NamedTuple):
 
     text: str
     until: datetime
-    heir: str = ""
+    heir: str
 
 
 class Past:
