@@ -1,62 +1,13 @@
-import os
-import threading
+"""What a hand edit changes, whatever has happened since the file was opened."""
 
 import pytest
+from editors import DAY, Buffer, edits, layout
 from hypothesis import given
 from hypothesis import strategies as st
-from stores import holders, texts
+from stores import texts
 
-from lorelog.projections import documents
-from lorelog.store import held, intake
+from lorelog.store import held
 from lorelog.testing import scratch_memory
-
-TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
-DAY = "2026-05-03"
-
-
-@pytest.fixture(autouse=True)
-def saves_are_finished(monkeypatch):
-    monkeypatch.setattr(intake, "SAVE_SECONDS", 0)
-
-
-class Buffer:
-    """An editor's copy of a file, which it never reloads."""
-
-    def __init__(self, memory, name="MEMORY.md"):
-        self.memory, self.path = memory, memory.scope().folder / name
-        self.text = self.path.read_text("utf-8")
-
-    def save(self, *replacements, add=""):
-        for old, new in replacements:
-            assert old in self.text
-            self.text = self.text.replace(old, new)
-        self.text += add
-        self.path.write_bytes(self.text.encode())
-        return texts(self.memory)
-
-
-def layout(memory):
-    return [(item.topic, item.id) for item in memory.list()]
-
-
-def edits(memory):
-    return memory.log(type="edited")
-
-
-@pytest.fixture
-def ids(memory):
-    notes = [("Run make first", "Build"), ("Cache lives in tmp", "Build"), ("Use tabs", "Style"), ("Port 6100", None)]
-    return [memory.remember(text, topic=topic).id for text, topic in notes]
-
-
-@pytest.fixture
-def journal(memory, tmp_path):
-    lines = (
-        f'{{"text": "{text}", "session": "s1", "at": "{DAY}T09:30:00Z"}}\n' for text in ("Fixed the lock", "Lunch")
-    )
-    (tmp_path / "day.jsonl").write_text("".join(lines))
-    memory.import_path(tmp_path / "day.jsonl")
-    return memory.scope().folder / f"journal/{DAY}.md"
 
 
 def test_case_32_hand_edits_hold_through_remember_and_rebuild(memory, ids, cli):
@@ -67,16 +18,6 @@ def test_case_32_hand_edits_hold_through_remember_and_rebuild(memory, ids, cli):
     assert texts(memory) == ["Run make first", "Lint twice", "Cache lives in tmp", "Port 6100", "Later"]
     [event] = edits(memory)
     assert (event.actor.kind, [change.kind for change in event.changes]) == ("file", ["added", "forgotten"])
-
-
-@pytest.mark.parametrize("keep", [None, 0, 1])
-def test_case_32_a_missing_or_emptied_file_is_restored(memory, ids, keep):
-    buffer = Buffer(memory)
-    buffer.path.unlink()
-    if keep is not None:
-        buffer.path.write_text("".join(buffer.text.splitlines(True)[:keep]) + "\n")
-    assert len(texts(memory)) == 4
-    assert buffer.path.read_text() == buffer.text
 
 
 def test_rewording_reordering_moving_and_renaming_keep_ids(memory, ids):
@@ -180,87 +121,11 @@ def test_an_editors_own_formatting_is_no_edit(memory, ids, saved_as):
     assert buffer.path.read_bytes() == buffer.text.encode()
 
 
-def test_a_crash_between_the_event_and_the_rendering_duplicates_nothing(memory, ids):
-    buffer = Buffer(memory)
-    found = buffer.save(("Use tabs", "Use hard tabs"), add="- Typed\n")
-    memory.close()
-    (buffer.path.parent / "index.sqlite").unlink()
-    assert buffer.save() == found
-    assert len(edits(memory)) == 1
-
-
-@pytest.mark.parametrize("tail", ["- A late arrival\n", "- A late ar"])
-def test_a_crash_while_a_note_was_appended_to_the_file_duplicates_nothing(memory, ids, tail):
-    buffer = Buffer(memory)
-    memory.remember("A late arrival")
-    assert buffer.save(add=tail)[3:] == ["Port 6100", "A late arrival"]
-
-
-def test_a_save_that_was_cut_off_deletes_nothing(memory, ids):
-    buffer = Buffer(memory)
-    buffer.path.write_text(buffer.text[: buffer.text.index("lives in")])
-    assert [id for _, id in layout(memory)] == ids
-
-
-def test_a_save_that_is_still_being_written_is_waited_for(memory, ids, monkeypatch):
-    monkeypatch.setattr(intake, "SAVE_SECONDS", 0.5)
-    buffer = Buffer(memory)
-    with open(buffer.path, "wb", buffering=0) as file:
-        (editor := threading.Timer(0.05, file.write, [f"{buffer.text}- Typed\n".encode()])).start()
-        assert texts(memory)[-1] == "Typed"
-        editor.join()
-
-
-def test_a_secret_in_an_edit_or_a_stray_file_stays_in_no_file(memory, ids):
-    buffer = Buffer(memory)
-    (buffer.path.parent / "extra.md").write_text("Use postgres://app:fakepw991@db.invalid/x")
-    found = buffer.save(("## Style", f"## Style {TOKEN}"), add=f"- {TOKEN}\n")
-    assert buffer.save() == found
-    assert len(found) == 6
-    assert not holders(memory.home, TOKEN) and not holders(memory.home, "fakepw991")
-
-
-def test_blocks_of_a_buffer_from_before_a_purge_wait_outside_the_log(memory, ids):
-    buffer = Buffer(memory)
-    memory.purge(ids[3])
-    buffer.save(("- Use tabs\n", ""), add=f"- Typed {TOKEN}\n")
-    assert buffer.save() == ["Run make first", "Cache lives in tmp"]
-    port, typed = sorted(held.waiting(memory.scope()), key=lambda item: item.text)
-    assert port.text == "Port 6100" and not holders(memory.home, TOKEN)
-    with memory.writing() as writer:
-        held.release(writer, [typed.id], keep=True)
-        held.release(writer, [port.id], keep=False)
-    assert texts(memory)[-1] == typed.text
-    assert not holders(memory.home, "Port 6100")
-
-
-@pytest.mark.parametrize("name", ["MEMORY.md", "MEMORY copy.md"])
-def test_a_copy_from_before_everything_was_purged_brings_nothing_into_the_log(memory, ids, name):
-    buffer = Buffer(memory)
-    memory.purge_all()
-    buffer.path = buffer.path.with_name(name)
-    assert buffer.save(add=f"- {TOKEN}\n") == []
-    assert len(memory.reviews()) == 5 and not holders(memory.home, TOKEN)
-
-
 def test_a_rewording_of_what_was_forgotten_meanwhile_waits_for_review(memory, ids):
     buffer = Buffer(memory)
     memory.forget(ids[3])
     assert len(buffer.save(("6100", "6200"))) == 3
     assert [item.text for item in held.waiting(memory.scope())] == ["Port 6200"]
-
-
-@pytest.mark.parametrize("name", ["MEMORY.md", "extra.md", f"journal/{DAY}.md"])
-@pytest.mark.parametrize("data", [b"- caf\xe9\n", "- wide\n".encode("utf-16-le"), b"x" * 70_000, None])
-def test_an_unreadable_file_is_named_and_left_while_all_else_works(memory, journal, notices, name, data):
-    path = memory.scope().folder / name
-    path.write_bytes(data or b"")
-    size = len(data or b"") or documents.MAX_BYTES + 1
-    os.truncate(path, size)
-    memory.remember("Still works")
-    memory.rebuild()
-    assert texts(memory) == ["Still works", "Fixed the lock", "Lunch"]
-    assert path.stat().st_size == size and str(path) in notices[-1]
 
 
 def test_a_new_markdown_file_is_imported_once(memory, ids):
@@ -287,12 +152,6 @@ def test_a_deleted_journal_forgets_its_day_unless_the_editor_was_only_renaming(m
     assert texts(memory) == []
     assert buffer.save(add="- More\n")[-1] == "More"
     assert layout(memory)[:2] == before
-
-
-def test_a_missing_journal_folder_is_restored(memory, journal):
-    journal.unlink()
-    journal.parent.rmdir()
-    assert len(texts(memory)) == 2 and journal.exists()
 
 
 ACTIONS = ["open", "save", "save", "type", "type", "delete", "reword", "move", "topic", "remember", "forget", "correct"]
@@ -354,48 +213,3 @@ def test_another_memory_file_can_be_pasted_below(memory, ids):
     Buffer(memory).save(("## (no topic)", "## Ports"), add=other)
     found = [(item.topic, item.text) for item in memory.list(scope="workspace")]
     assert found[3:] == [("Ports", "Port 6100"), (None, "Answer briefly")]
-
-
-def test_a_file_that_breaks_off_is_restored_with_a_notice(memory, ids, notices):
-    buffer = Buffer(memory)
-    buffer.path.write_text(buffer.text[: buffer.text.index(" in tmp")])
-    assert len(texts(memory)) == 4 and "is restored" in notices[-1]
-
-
-def test_a_link_in_the_place_of_the_file_is_taken_in_and_its_end_is_told(memory, ids, notices, tmp_path):
-    path = memory.scope().folder / "MEMORY.md"
-    elsewhere = path.replace(tmp_path / "vault.md")
-    elsewhere.write_text(saved := elsewhere.read_text() + "- Written in the vault\n")
-    path.symlink_to(elsewhere)
-    assert "Written in the vault" in texts(memory)
-    assert not path.is_symlink() and elsewhere.read_text() == saved
-    assert sum("was a link" in notice for notice in notices) == 1
-
-
-@pytest.mark.parametrize("way", ["edit", "import"])
-@pytest.mark.parametrize(
-    ("name", "headers"),
-    [
-        ("RSA PRIVATE KEY", "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n"),
-        ("PGP PRIVATE KEY BLOCK", ""),
-        ("PGP PRIVATE KEY BLOCK", "Version: GnuPG v2 (GNU/Linux)\nComment: Test <test@example.invalid>\n"),
-    ],
-)
-def test_a_private_key_with_a_blank_line_is_masked_whole(memory, ids, home, tmp_path, way, name, headers):
-    body = "".join(f"{'madeUp9Body' * 5}{n}\n" for n in range(3))
-    key = f"\n-----BEGIN {name}-----\n{headers}\n{body}=ab12\n-----END {name}-----\n\nAfterwards\n"
-    if way == "edit":
-        Buffer(memory).save(add=key)
-    else:
-        (tmp_path / "keys.md").write_text(key)
-        memory.import_path(tmp_path / "keys.md")
-    assert texts(memory)[-2:] == ["[masked:private-key]", "Afterwards"] and holders(home, "madeUp9Body") == []
-
-
-@pytest.mark.parametrize("others", [[], ["Use tabs"]])
-def test_a_copy_from_before_a_purge_stays_out_of_the_log_also_without_its_first_line(memory, others):
-    notes = [memory.remember(text) for text in ("Cache lives in tmp", *others)]
-    buffer = Buffer(memory)
-    memory.purge(notes[0].id)
-    assert "Cache lives in tmp" not in buffer.save((buffer.text.partition("\n")[0], ""))
-    assert [proposal.text for proposal in memory.reviews()] == ["Cache lives in tmp"]
